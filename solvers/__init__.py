@@ -1,0 +1,1 @@
+"""One TOML profile per solver, installed as `solver_auto.solvers`."""

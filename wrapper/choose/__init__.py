@@ -1,0 +1,1 @@
+"""From a plan and an instance's features to the lanes of a race."""

@@ -1,0 +1,44 @@
+"""The `solver-auto` command."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+from importlib.metadata import version
+
+from .commands import learn, status
+from .core import process
+from .state.config import load_settings
+from .state.snapshots import Busy
+
+COMMANDS = {"status": status, "learn": learn}
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="solver-auto", description="Look after what the *-auto solver commands learn."
+    )
+    parser.add_argument("--version", action="version", version=f"solver-auto {version('solver-auto')}")
+    commands = parser.add_subparsers(dest="command", required=True)
+    for name, module in COMMANDS.items():
+        text = module.__doc__ or ""
+        epilog = f"Example: {module.EXAMPLE}"
+        module.add_arguments(commands.add_parser(name, help=text.splitlines()[0], description=text, epilog=epilog))
+    return parser
+
+
+def main() -> int:
+    process.restore_signals()
+    arguments = build_parser().parse_args()
+    settings = load_settings(dict(os.environ))
+    for problem in settings.problems:
+        print(f"solver-auto: {problem}", file=sys.stderr)
+    if settings.problems:
+        print("solver-auto: until this is mended, every call goes straight to the real solver", file=sys.stderr)
+        return 2
+    try:
+        return int(COMMANDS[arguments.command].run(arguments, settings))
+    except (OSError, Busy) as error:
+        print(f"solver-auto: {error}", file=sys.stderr)
+        return 1

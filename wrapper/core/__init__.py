@@ -1,0 +1,1 @@
+"""Parameter spaces, settings and the shapes of stored data."""

@@ -1,0 +1,95 @@
+"""What the caller handed us. Input that can be read only once is kept, so that the real solver can still have it."""
+
+from __future__ import annotations
+
+import os
+import stat
+
+from . import process
+from .exits import StepAside
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+BLOCK_BYTES = 1 << 20
+MOST_SPOOLED_BYTES = 4 << 30
+
+
+def is_stream(path: str | None) -> bool:
+    """Whether lanes cannot each open this for themselves. None is stdin."""
+    if path is None or path.startswith(("/dev/fd/", "/dev/stdin", "/proc/")):
+        return True
+    try:
+        return not stat.S_ISREG(os.stat(path).st_mode)
+    except OSError:
+        raise StepAside("missing instance") from None
+
+
+class Intake:
+    def __init__(self, arguments: list[str], environment: dict[str, str]) -> None:
+        self.arguments = arguments
+        self.environment = environment
+        # What was taken is the content of `_copy`, then `_held`. The rest is still in `_source`.
+        self._path: str | None = None
+        self._source = 0
+        self._copy: int | None = None
+        self._held = b""
+        self._exhausted = False
+
+    def spool(self, path: str | None, target: str, await_readable: Callable[[int], None]) -> None:
+        """Copy the stream at `path`, or stdin, to the file `target`."""
+        if path is None:
+            if os.isatty(0):
+                raise StepAside("interactive")
+        elif not os.path.exists(path) or stat.S_IFMT(os.stat(path).st_mode) not in (stat.S_IFIFO, stat.S_IFREG):
+            raise StepAside("missing instance")
+        self._copy = os.open(target, os.O_RDWR | os.O_CREAT | os.O_EXCL, 0o600)
+        if path is not None:
+            self._source = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
+            self._path = path
+        while not self._exhausted:
+            await_readable(self._source)
+            self._held = os.read(self._source, BLOCK_BYTES)
+            self._exhausted = not self._held
+            while self._held:
+                self._held = self._held[os.write(self._copy, self._held) :]
+            if os.lseek(self._copy, 0, os.SEEK_CUR) > MOST_SPOOLED_BYTES:
+                raise StepAside("piped instance too large")
+
+    def replay(self) -> list[str]:
+        """Put back what was taken, and return the arguments under which the real solver finds it."""
+        if self._copy is None and not self._held:
+            return self.arguments
+        if self._copy is not None:
+            os.lseek(self._copy, 0, os.SEEK_SET)
+        if self._copy is not None and self._exhausted:
+            whole = self._copy
+        else:
+            whole, sink = os.pipe()
+            process.detach(lambda: self._feed(sink))
+            os.close(sink)
+        if self._path is None:
+            os.dup2(whole, 0)
+            return self.arguments
+        if self._path == "/dev/stdin" or self._path.startswith("/dev/fd/"):
+            os.dup2(whole, 0 if self._path == "/dev/stdin" else int(os.path.basename(self._path)))
+            return self.arguments
+        os.set_inheritable(whole, True)
+        return [f"/dev/fd/{whole}" if word == self._path else word for word in self.arguments]
+
+    def _feed(self, sink: int) -> None:
+        import select
+
+        for stream in (1, 2):
+            process.redirect(stream, os.devnull, os.O_WRONLY)
+        process.close_descriptors({fd for fd in (sink, self._source, self._copy) if fd})
+        with open(sink, "wb", buffering=0) as pipe:
+            while self._copy is not None and (block := os.read(self._copy, BLOCK_BYTES)):
+                pipe.write(block)
+            pipe.write(self._held)
+            # The sink turns readable only as an error: the solver has gone, and so must we.
+            while not self._exhausted and sink not in select.select([self._source, sink], [], [])[0]:
+                block = os.read(self._source, BLOCK_BYTES)
+                self._exhausted = not block
+                pipe.write(block)

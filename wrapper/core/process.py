@@ -1,0 +1,102 @@
+"""Starting, becoming and mirroring other processes. The Linux-only process calls live here."""
+
+from __future__ import annotations
+
+import fcntl
+import os
+import resource
+import signal
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Collection
+    from typing import NoReturn
+
+CANNOT_START = 127
+
+
+def caller_environment() -> dict[str, str]:
+    """The environment as the caller gave it: in the C locale, Python adds `LC_CTYPE` to `os.environ`."""
+    try:
+        with open("/proc/self/environ", "rb") as file:
+            entries = os.fsdecode(file.read()).split("\0")
+    except OSError:
+        return dict(os.environ)
+    return dict(entry.split("=", 1) for entry in entries if entry.find("=") > 0)
+
+
+def restore_signals() -> None:
+    """Undo what Python does to signals at start-up."""
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
+def forbid_core_dumps() -> None:
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+
+
+def use_one_thread() -> None:
+    """Call this before importing numpy: its idle threads would spin on the cores that lanes need."""
+    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
+
+
+def close_descriptors(keep: Collection[int]) -> None:
+    """Close everything above stderr, except `keep`."""
+    low = 3
+    for descriptor in sorted(keep):
+        os.closerange(low, descriptor)
+        low = descriptor + 1
+    os.closerange(low, os.sysconf("SC_OPEN_MAX"))
+
+
+def redirect(descriptor: int, path: str, flags: int) -> None:
+    opened = os.open(path, flags, 0o600)
+    os.dup2(opened, descriptor)
+    os.close(opened)
+
+
+def fork(body: Callable[[], object]) -> int:
+    """Run `body` in a child that never returns into the parent's code."""
+    if pid := os.fork():
+        return pid
+    try:
+        body()
+        os._exit(0)
+    finally:
+        os._exit(CANNOT_START)
+
+
+def detach(body: Callable[[], object]) -> None:
+    """Run `body` in a process that is not our child, so that a solver that we become never meets it."""
+    os.waitpid(fork(lambda: fork(body)), 0)
+
+
+def die_with_parent(lifeline: int) -> None:
+    """Lead a new process group, which the kernel kills when the other end of the pipe `lifeline` closes.
+
+    Unlike PR_SET_PDEATHSIG, this needs no ctypes and reaches the children that a solver starts.
+    """
+    os.setpgid(0, 0)
+    os.set_inheritable(lifeline, True)
+    fcntl.fcntl(lifeline, fcntl.F_SETOWN, -os.getpid())
+    if hasattr(fcntl, "F_SETSIG"):
+        fcntl.fcntl(lifeline, fcntl.F_SETSIG, signal.SIGKILL)
+    fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC | os.O_NONBLOCK)
+    try:
+        os.read(lifeline, 1)
+    except BlockingIOError:
+        return
+    os._exit(CANNOT_START)  # The parent died before the lifeline was armed.
+
+
+def end_like(exit_code: int) -> NoReturn:
+    """Exit with this code or, if it is negative, die of that signal."""
+    if exit_code < 0:
+        forbid_core_dumps()
+        if -exit_code != signal.SIGKILL:
+            signal.signal(-exit_code, signal.SIG_DFL)
+        os.kill(os.getpid(), -exit_code)
+        exit_code = 128 - exit_code
+    os._exit(exit_code)

@@ -1,0 +1,78 @@
+"""Parameter spaces: which configurations a lane may run."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection
+
+    from .shapes import Configuration, Parameter, Space, Value
+
+
+def is_integer(parameter: Parameter) -> bool:
+    return all(isinstance(end, int) for end in parameter["range"])
+
+
+def admits(parameter: Parameter, value: Value) -> bool:
+    if "values" in parameter:
+        return value in parameter["values"]
+    low, high = parameter["range"]
+    return isinstance(value, int if is_integer(parameter) else (int, float)) and low <= value <= high
+
+
+def _value(space: Space, configuration: Configuration, name: str) -> Value | None:
+    return configuration.get(name, space["parameters"].get(name, {}).get("default"))
+
+
+def is_active(space: Space, configuration: Configuration, name: str) -> bool:
+    """A condition on a parameter outside the space holds: `without` drops those that might not."""
+    return all(
+        _value(space, configuration, parent) in [None, *values] and is_active(space, configuration, parent)
+        for parent, values in space["parameters"][name].get("when", {}).items()
+        if parent in space["parameters"]
+    )
+
+
+def normalise(space: Space, configuration: Configuration) -> Configuration:
+    """The part of a configuration that lies in the space and changes something, in name order."""
+    parameters = space["parameters"]
+    inside = {
+        name: value
+        for name, value in sorted(configuration.items())
+        if name in parameters and admits(parameters[name], value) and value != parameters[name].get("default")
+    }
+    return {name: value for name, value in inside.items() if is_active(space, inside, name)}
+
+
+def is_forbidden(space: Space, configuration: Configuration) -> bool:
+    return any(
+        all(_value(space, configuration, name) == value for name, value in clause.items())
+        for clause in space["forbidden"]
+    )
+
+
+def allows(space: Space, configuration: Configuration) -> bool:
+    return normalise(space, configuration) == configuration and not is_forbidden(space, configuration)
+
+
+def without(space: Space, pinned: Collection[str]) -> Space:
+    """What is left to tune beside the user's own settings.
+
+    A pinned setting also holds every parameter that could undo it or clash with it: its parents, its children, its
+    partners in forbidden pairs, and a switch whose name begins its own (`elim` for `elimocclim`).
+    """
+    if not pinned:
+        return space
+    parameters = space["parameters"]
+    held = {name for name in parameters for setting in pinned if setting.startswith(name)}
+    held.update(name for name, parameter in parameters.items() if any(p in pinned for p in parameter.get("when", ())))
+    held.update(name for clause in space["forbidden"] if any(p in pinned for p in clause) for name in clause)
+    unvisited = [*held]
+    while unvisited:
+        parents = set(parameters.get(unvisited.pop(), {}).get("when", ())) - held
+        held |= parents
+        unvisited += parents
+    return {
+        "parameters": {name: parameter for name, parameter in parameters.items() if name not in held},
+        "forbidden": space["forbidden"],
+    }

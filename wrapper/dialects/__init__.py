@@ -1,0 +1,1 @@
+"""Each solver family's command grammar and result reader."""

@@ -1,0 +1,201 @@
+"""SAT solvers in the style of the SAT competition: options, an instance, `s` and `v` lines.
+
+What differs between them is in the `[grammar]` table of each profile; solver-auto-profile(5) describes it.
+"""
+
+from __future__ import annotations
+
+import mmap
+import os
+import re
+
+from ..core.exits import StepAside
+from .request import FAILED, SOLVED, STDOUT, UNSATISFIABLE, Command, Request, Result, is_shell_safe
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..core.intake import Intake
+    from ..core.shapes import Configuration, Solver, Value
+
+_COMPRESSED = (".gz", ".bz2", ".xz", ".lzma", ".7z", ".zip")
+_VERDICTS = {SOLVED: b"s SATISFIABLE\n", UNSATISFIABLE: b"s UNSATISFIABLE\n"}
+_COLOUR = rb"\x1b\[[0-9;]*m"
+
+
+class Argument:
+    """An option with its value, or a file name. `text` is the value; `prefix` is all that comes before it."""
+
+    def __init__(self, role: str, prefix: list[str], text: str) -> None:
+        self.role = role
+        self.prefix = prefix
+        self.text = text
+
+    def words(self, text: str) -> list[str]:
+        return [*self.prefix[:-1], self.prefix[-1] + text]
+
+
+class DimacsRequest(Request):
+    sample_name = "sample.cnf"
+    sample = "p cnf 4 5\n1 2 3 0\n-1 -2 0\n-2 -3 4 0\n-1 3 -4 0\n2 -3 -4 0\n"
+
+    def __init__(self, solver: Solver, binary: list[str], intake: Intake) -> None:
+        super().__init__(solver, binary, intake)
+        self._grammar = solver["grammar"]
+        self._arguments: list[Argument] = []
+        self._files = list(self._grammar["files"])
+        self._proof_on_stdout = False
+
+        self._read_environment()
+        words = intake.arguments[::-1]
+        while words:
+            word = words.pop()
+            self._arguments.append(self._option(word, words) if word.startswith("-") and word[1:] else self._file(word))
+        self._roles = {argument.role for argument in self._arguments}
+        for argument in self._arguments:
+            if argument.role == "result" or (argument.role == "proof" and argument.text not in ("-", os.devnull)):
+                self.add_output(argument.role + _compression(argument.text), argument.text)
+        if self._proof_on_stdout and ("no_model" in self._roles or os.isatty(1)):
+            raise StepAside("proof on a terminal or without a model")
+        self.shows_progress = not self._proof_on_stdout
+
+    def _read_environment(self) -> None:
+        if any(name in self.environment for name in self._grammar.get("tracing_variables", ())):
+            raise StepAside("unsupported option")
+        if prefix := self._grammar.get("environment_prefix"):
+            for variable, value in self.environment.items():
+                if variable.startswith(prefix):
+                    self._pin(variable.removeprefix(prefix).lower(), value)
+
+    def read_header(self, comments: bytes) -> None:
+        if self._grammar.get("header_options") and b"--" in comments:
+            for negated, name, value in re.findall(r"--(no-)?([a-z0-9]+)(?:=(\w+))?", comments.decode("latin-1")):
+                self._pin(name, "0" if negated else value or "1")
+
+    def _pin(self, name: str, value: str) -> None:
+        if name not in self.solver["options"]:
+            return
+        role = self._grammar["roles"].get("--" + name, "setting")
+        if role == "unsupported":
+            raise StepAside("unsupported option")
+        self.limits_work |= role == "work_limit"
+        if role == "setting":
+            self.pinned[name] = value
+
+    def _file(self, word: str) -> Argument:
+        if not self._files or (word.isdigit() and self._grammar.get("number_is_option")):
+            raise StepAside("unsupported arguments")
+        role = self._files.pop(0)
+        if word == "-":
+            if role not in self._grammar.get("dash", ()):
+                raise StepAside("unsupported arguments")
+            self._proof_on_stdout |= role == "proof"
+        elif _compression(word) and not is_shell_safe(word):
+            raise StepAside("compressed file with an awkward name")
+        elif role == "instance":
+            self.instance = word
+        elif word.removesuffix(_compression(word)).endswith((".cnf", ".dimacs")) and os.path.exists(word):
+            raise StepAside("proof would overwrite an instance")
+        return Argument(role, [""], word)
+
+    def _option(self, word: str, rest: list[str]) -> Argument:
+        """`roles` spells an option as it is typed: `-t ` before a separate value, `-O` before an attached one."""
+        roles = self._grammar["roles"]
+        if word.startswith("--"):
+            flag, equals, text = word.partition("=")
+            prefix, flag = [flag + equals], self._long_flag(flag)
+            if not equals and rest and self.solver["options"].get(flag[2:], {}).get("valued"):
+                prefix, text = [word, ""], rest.pop()
+        elif word + " " in roles and rest:
+            prefix, flag, text = [word, ""], word + " ", rest.pop()
+        else:
+            prefix, flag, text = [word[:2]], word[:2], word[2:]
+            if text and flag + " " in roles and self._grammar.get("attached_values"):
+                flag += " "
+
+        role = roles.get(f"{flag}={text}") or roles.get(flag)
+        name = flag.strip("- ")
+        if role is None and flag.startswith("--no-") and name[3:] in self.solver["options"]:
+            self._pin(name[3:], "0")
+        elif role is None and flag.startswith("--") and name in self.solver["options"]:
+            role = "setting"
+        elif role in (None, "unsupported"):
+            raise StepAside("unsupported option")
+
+        if role == "setting":
+            self.pinned[name] = text or "1"
+        elif isinstance(role, list):  # An option that stands for several settings.
+            self.pinned |= {name: text or "1"} | dict.fromkeys(role, name)
+        elif role == "time_limit":
+            if not text.isdecimal() or not int(text) or self.limit_seconds:
+                raise StepAside("unusual time limit")
+            self.limit_seconds = int(text)
+        self.limits_work |= role == "work_limit"
+        return Argument(role if isinstance(role, str) else "setting", prefix, text)
+
+    def _long_flag(self, flag: str) -> str:
+        if self._grammar.get("abbreviations") and flag[2:] not in self.solver["options"]:
+            matches = [name for name in self.solver["options"] if name.startswith(flag[2:])]
+            if len(matches) == 1:
+                return "--" + matches[0]
+        return flag
+
+    def command(self, configuration: Configuration, folder: str, seconds_left: float | None = None) -> Command:
+        # Ours come first: where a solver lets the last word win, the user has it.
+        argv = self.binary + [_flag(name, value) for name, value in configuration.items()]
+        if "colour_flag" in self._grammar and "colour" not in self._roles and os.isatty(1) and os.isatty(2):
+            argv.append(self._grammar["colour_flag"])
+        private = {path: name for name, path in self.outputs.items()}
+        for argument in self._arguments:
+            text = argument.text
+            if argument.role == "no_model":
+                continue  # The check needs the model; `present` hides it again.
+            if argument.role == "instance" and self.instance:
+                text = self.spool or text
+            elif argument.role in ("proof", "result") and text in private:
+                text = os.path.join(folder, private[text])
+                if _compression(text) and not is_shell_safe(text):
+                    raise StepAside("compressed file with an awkward name")
+            elif argument.role == "time_limit" and seconds_left is not None:
+                text = str(max(1, round(seconds_left)))
+            argv += argument.words(text)
+        return Command(argv, stdin=None if self.instance else self.spool)
+
+    def _answer(self, folder: str) -> bytes | mmap.mmap:
+        name = next((name for name in self.outputs if name.startswith("result")), STDOUT)
+        try:
+            with open(os.path.join(folder, name), "rb") as file:
+                return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        except (OSError, ValueError):  # Missing or empty.
+            return b""
+
+    def result(self, folder: str, exit_code: int) -> Result:
+        status = self._grammar["exit_codes"].get(str(exit_code), FAILED)
+        if status in _VERDICTS and (
+            self._answer(folder).rfind(_VERDICTS[status]) < 0
+            or not all(os.path.exists(os.path.join(folder, name)) for name in self.outputs)
+        ):
+            status = FAILED
+        return Result(status)
+
+    def solution(self, folder: str) -> bytes:
+        answer = self._answer(folder)
+        start = max(0, answer.rfind(_VERDICTS[SOLVED])) if self._proof_on_stdout else 0
+        return b" ".join(re.compile(rb"^v (.*)", re.MULTILINE).findall(answer, start))
+
+    def is_progress(self, line: bytes) -> bool:
+        return bool(re.match(rb"c(?!.*(UNKNOWN|\[ result \]|Answer:|error))\s", re.sub(_COLOUR, b"", line)))
+
+    def present(self, lines: bytes, folder: str) -> bytes:
+        if "no_model" in self._roles:
+            lines = re.sub(rb"(?m)^(v |c Answer: ).*\n", b"", lines)
+        return super().present(lines, folder)
+
+
+def _flag(name: str, value: Value) -> str:
+    if isinstance(value, bool):
+        return f"--{name}" if value else f"--no-{name}"
+    return f"--{name}={value}"
+
+
+def _compression(path: str) -> str:
+    return os.path.splitext(path)[1] if path.endswith(_COMPRESSED) else ""

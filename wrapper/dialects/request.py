@@ -1,0 +1,112 @@
+"""What every dialect makes of a command line."""
+
+from __future__ import annotations
+
+import os
+import stat
+
+from ..core.exits import StepAside
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..core.intake import Intake
+    from ..core.shapes import Configuration, Solver
+
+# What a lane that has ended says about the instance.
+SOLVED = "solved"  # It has a model, which can be checked.
+UNSATISFIABLE = "unsatisfiable"
+STOPPED = "stopped"  # It gave up, at a limit or on a signal.
+FAILED = "failed"
+ANSWERS = (SOLVED, UNSATISFIABLE)
+
+# Files in each lane's folder.
+STDOUT = "stdout"
+STDERR = "stderr"
+
+_SHELL_SAFE = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-+,:@=%")
+
+
+class Command:
+    def __init__(self, argv: list[str], stdin: str | None = None, cwd: str | None = None) -> None:
+        self.argv = argv
+        self.stdin = stdin or os.devnull
+        self.cwd = cwd
+
+
+class Result:
+    def __init__(self, status: str) -> None:
+        self.status = status
+
+
+class Request:
+    """One solve, as the caller asked for it. A dialect's constructor raises `StepAside` for anything else."""
+
+    sample_name: str
+    sample: str
+    """A tiny instance, on which a binary shows whether it accepts a configuration."""
+
+    def __init__(self, solver: Solver, binary: list[str], intake: Intake) -> None:
+        self.solver = solver
+        self.binary = binary
+        self.environment = intake.environment
+        self.instance: str | None = None  # As the caller spelled it; None for stdin.
+        self.spool: str | None = None  # Our copy of an instance that can be read only once.
+        self.pinned: dict[str, str] = {}  # The user's own search settings.
+        self.outputs: dict[str, str] = {}  # Name in a lane's folder -> the caller's path.
+        self.limit_seconds: float | None = None
+        self.limits_work = False
+        self.shows_progress = True
+
+    @classmethod
+    def sample_arguments(cls, path: str) -> list[str]:
+        """The plainest command line that solves the instance at `path`."""
+        return [path]
+
+    def read_header(self, comments: bytes) -> None:
+        """Take note of the settings in the comments that open the instance."""
+
+    def command(self, configuration: Configuration, folder: str, seconds_left: float | None = None) -> Command:
+        """How to run one lane. A lane that starts late gets `seconds_left` in place of the user's time limit."""
+        raise NotImplementedError
+
+    def result(self, folder: str, exit_code: int) -> Result:
+        raise NotImplementedError
+
+    def solution(self, folder: str) -> bytes:
+        """The solution of a lane that solved the instance, in the form that the instance's check takes."""
+        raise NotImplementedError
+
+    def is_progress(self, line: bytes) -> bool:
+        """Whether this line of a running lane's log may be shown. The first that may not ends the showing."""
+        raise NotImplementedError
+
+    def present(self, lines: bytes, folder: str) -> bytes:
+        """Whole lines of a lane's output, with the caller's paths in place of ours."""
+        paths = {os.path.join(folder, name): path for name, path in self.outputs.items()}
+        if self.spool and self.instance:
+            paths[self.spool] = self.instance
+        for private, public in paths.items():
+            lines = lines.replace(os.fsencode(private), os.fsencode(public))
+        return lines
+
+    def add_output(self, name: str, path: str) -> None:
+        """Have each lane write `name` in its own folder, and the winner's become `path`."""
+        if name in self.outputs or path in self.outputs.values():
+            raise StepAside("output named twice")
+        if not os.path.basename(path) or not os.access(os.path.dirname(path) or ".", os.W_OK):
+            raise StepAside("unwritable output")
+        if os.path.exists(path):
+            target = os.stat(path)
+            if stat.S_ISDIR(target.st_mode) or not os.access(path, os.W_OK):
+                raise StepAside("unwritable output")
+            # How two writers interleave on one stream is up to the solver's buffers.
+            if path != os.devnull and any(os.path.samestat(target, os.fstat(stream)) for stream in (1, 2)):
+                raise StepAside("output file is stdout or stderr")
+            if self.instance and os.path.exists(self.instance) and os.path.samefile(path, self.instance):
+                raise StepAside("output file is the instance")
+        self.outputs[name] = path
+
+
+def is_shell_safe(path: str) -> bool:
+    """Some solvers hand the name of a compressed file to a shell, unquoted."""
+    return _SHELL_SAFE.issuperset(path)

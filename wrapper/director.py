@@ -1,0 +1,139 @@
+"""Run one race: add lanes as there is room, bring in the user's own settings when needed, and know when it is over."""
+
+from __future__ import annotations
+
+import contextlib
+import math
+
+from .referee import Referee
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .choose.lineup import Lineup
+    from .core.shapes import Configuration
+    from .instances.inspector import Inspector
+    from .race.lane import Lane
+    from .race.progress import Progress
+    from .race.race import Race
+    from .race.width import Width
+
+# The first lane runs alone for one tick, so that a trivial solve pays for one process. Ticks then grow.
+FIRST_TICK_SECONDS = 0.005
+LONGEST_TICK_SECONDS = 0.1
+GRACE_SECONDS = 0.4  # After a signal or the time limit has stopped one lane, how long the others may take to follow.
+PATIENCE = 3  # Giving up the only lane loses its work, so the hatch then waits this many times longer.
+
+
+class Director:
+    """A frozen call takes no decision from the clock: its one lane gives way only if it ends without an answer."""
+
+    def __init__(
+        self, race: Race, lineup: Lineup, width: Width, inspector: Inspector, progress: Progress, frozen: bool
+    ) -> None:
+        self._race = race
+        self._lineup = lineup
+        self._width = width
+        self._inspector = inspector
+        self._progress = progress
+        self._frozen = frozen
+        self._referee = Referee(race, inspector)
+        request = race.request
+        self._waiting = lineup.configurations(width.share() == 1, request.limit_seconds, request.limits_work)
+        self._asked_deep = self._used_deep = False
+
+    def begin(self) -> None:
+        self._race.start(next(self._waiting))
+
+    def run(self) -> Lane:
+        """The lane whose output the call returns."""
+        race = self._race
+        while True:
+            tick = min(max(race.seconds(), FIRST_TICK_SECONDS), LONGEST_TICK_SECONDS)
+            race.signals.wait(tick, self._inspector.descriptors)
+            while lane := race.next_ended():
+                race.scratch.require_room()
+                if self._referee.accepts(lane):
+                    return lane
+            deep = self._inspector.features()
+            if self._is_winding_up():
+                if not race.running or race.seconds() > self._first_stop_seconds() + GRACE_SECONDS:
+                    return self._referee.best_without_answer()
+                continue
+            if self._needs_own():
+                self._make_way_for({})
+            if not race.running:
+                return self._referee.best_without_answer()
+            race.scratch.require_room()
+            self._progress.relay()
+            if not self._frozen:
+                self._fit_width()
+                self._use_deep_features(deep[0] if deep else None)
+
+    def _first_stop_seconds(self) -> float:
+        stopped = (lane for lane in self._race.lanes if lane.outcome == "stopped")
+        return min((lane.start_seconds + lane.wall_seconds for lane in stopped), default=math.inf)
+
+    def _is_winding_up(self) -> bool:
+        race = self._race
+        return bool(race.signals.fatal) or (race.seconds_left() <= 0 and self._first_stop_seconds() < math.inf)
+
+    def _needs_own(self) -> bool:
+        """The escape hatch: a lane ended without an answer, or the race has overrun its prediction."""
+        race = self._race
+        if any(lane.is_own and (lane.outcome != "lost" or lane in race.running) for lane in race.lanes):
+            return False
+        if not race.running or any(lane.outcome != "lost" for lane in race.lanes):
+            return True
+        patience = PATIENCE if self._width.fixed == 1 and not race.request.limit_seconds else 1
+        return not self._frozen and race.seconds() > patience * self._lineup.hatch_seconds
+
+    def _make_way_for(self, configuration: Configuration) -> None:
+        """Take the last lane's place if there is no room, or share a core with the only one."""
+        running = self._race.running
+        has_memory = self._width.has_memory(running)
+        if running and not (has_memory and self._width.has_core(running)):
+            may_share = has_memory and len(running) == 1 and self._width.fixed != 1
+            if not may_share:
+                self._race.drop(running[-1])
+        self._start(configuration)
+
+    def _start(self, configuration: Configuration) -> None:
+        if not self._race.running:
+            self._race.start(configuration)
+            return
+        with contextlib.suppress(OSError):  # Out of processes: the lanes that run will do.
+            self._race.start(configuration)
+
+    def _fit_width(self) -> None:
+        race, width = self._race, self._width
+        if len(race.running) > 1:
+            tuned = [lane for lane in race.running if not lane.is_own]
+            if width.is_short_of_memory(race.running):
+                race.drop(tuned[-1])
+                self._waiting = iter(())
+            elif len(race.running) > width.share() and race.running[-1] in tuned:
+                race.drop(race.running[-1])
+        # After a lane has ended, all that can be learned is whether the user's own settings do better.
+        while self._all_ended_by_us() and width.has_core(race.running) and width.has_memory(race.running):
+            if (configuration := next(self._waiting, None)) is None:
+                break
+            if all(lane.configuration != configuration for lane in race.lanes):
+                self._start(configuration)
+
+    def _all_ended_by_us(self) -> bool:
+        return all(lane.outcome == "lost" for lane in self._race.lanes)
+
+    def _use_deep_features(self, features: dict[str, float] | None) -> None:
+        race = self._race
+        if not self._asked_deep and race.seconds() >= self._lineup.deep_seconds:
+            self._asked_deep = True
+            if self._width.has_memory(race.running):
+                with contextlib.suppress(OSError):
+                    self._inspector.ask_for_features()
+        if features and not self._used_deep:
+            self._used_deep = True
+            better = self._lineup.revise(features, [lane.configuration for lane in race.lanes])
+            if better and not race.running[-1].is_own and self._all_ended_by_us():
+                if not self._width.has_core(race.running):
+                    race.drop(race.running[-1])
+                self._start(better)

@@ -1,0 +1,1 @@
+"""One reader per instance format, with its features and its answer check."""

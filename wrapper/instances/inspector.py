@@ -1,0 +1,111 @@
+"""The child that reads the whole instance once, beside the lanes, for the deep features and the check."""
+
+from __future__ import annotations
+
+import json
+import os
+import time
+
+from ..core import process
+from ..race.child import Child
+from .instance import Unreadable
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from ..core.shapes import Features
+    from ..dialects.request import Request
+    from ..race.signals import Signals
+    from .instance import Instance
+
+
+class Inspector:
+    """Questions and answers are lines of JSON. Whatever goes wrong in the child ends it, and we see only that."""
+
+    def __init__(self, instance: Instance, request: Request, signals: Signals) -> None:
+        self._instance = instance
+        self._request = request
+        self._signals = signals
+        self._child: Child | None = None
+        self._unread = b""
+        self._answers: dict[str, Any] = {}
+        self.descriptors: list[int] = []  # Readable when there is news.
+
+    def __enter__(self) -> Inspector:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        if self._child:
+            self._child.kill()
+            for descriptor in (self._questions, *self.descriptors):
+                os.close(descriptor)
+
+    def start(self) -> None:
+        if self._child is None:
+            questions, self._questions = os.pipe()
+            news, answers = os.pipe()
+            self._child = Child(self._signals, lambda: self._serve(questions, answers), [questions, answers])
+            self.descriptors = [news]
+            os.set_blocking(news, False)
+            os.close(questions)
+            os.close(answers)
+
+    def ask_for_features(self) -> None:
+        self._ask("features")
+
+    def features(self) -> tuple[Features, float] | None:
+        """The deep features and their cost in CPU seconds, once they are there."""
+        self._listen()
+        answer: tuple[Features, float] | None = self._answers.get("features")
+        return answer
+
+    def check(self, folder: str) -> bool | None:
+        """Whether the solution of the lane in `folder` holds; None if we cannot tell."""
+        if not self._instance.needs_inspector:
+            try:
+                return self._instance.check(self._request.solution(folder))
+            except Unreadable:
+                return None
+        self._ask(folder)
+        while folder not in self._answers and self.descriptors:
+            self._signals.wait(None, self.descriptors)
+            self._listen()
+        return self._answers.get(folder)
+
+    def _ask(self, question: str) -> None:
+        self.start()
+        try:
+            os.write(self._questions, json.dumps(question).encode() + b"\n")
+        except BrokenPipeError:
+            self._listen()
+
+    def _listen(self) -> None:
+        while self.descriptors:
+            try:
+                news = os.read(self.descriptors[0], 1 << 16)
+            except BlockingIOError:
+                return
+            if not news:
+                os.close(self.descriptors.pop())
+            *lines, self._unread = (self._unread + news).split(b"\n")
+            for line in lines:
+                self._answers |= json.loads(line)
+
+    def _serve(self, questions: int, answers: int) -> None:
+        for stream in (0, 1, 2):
+            process.redirect(stream, os.devnull, os.O_RDWR)
+        process.use_one_thread()
+        content = self._instance.load()
+        with open(questions) as asked, open(answers, "w", buffering=1) as told:
+            for question in map(json.loads, asked):
+                answer: object
+                if question == "features":
+                    features = {name: float(f"{value:.4g}") for name, value in content.features().items()}
+                    answer = features, round(time.process_time(), 4)
+                else:
+                    try:
+                        answer = content.check(self._request.solution(question))
+                    except Unreadable:
+                        answer = None
+                print(json.dumps({question: answer}), file=told)

@@ -1,0 +1,36 @@
+"""What every instance format provides."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..core.shapes import Features
+
+
+class Unreadable(Exception):
+    """We cannot be sure to read the file, or a solution, as the solver meant it."""
+
+
+class Content:
+    """A whole instance in memory. It lives in the inspector's process, where numpy may be loaded."""
+
+    def features(self) -> Features:
+        raise NotImplementedError
+
+    def check(self, solution: bytes) -> bool:
+        raise NotImplementedError
+
+
+class Instance:
+    """What a bounded look at the file shows, with the standard library alone: tier 0."""
+
+    features: Features
+    comments = b""
+    lane_bytes = 0  # A guess at the memory that one solver process will need.
+    needs_inspector = True  # Otherwise `check` is quick enough to run in the call's own process.
+
+    def check(self, solution: bytes) -> bool:
+        raise NotImplementedError
+
+    def load(self) -> Content:
+        raise NotImplementedError

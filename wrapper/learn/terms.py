@@ -1,0 +1,54 @@
+"""A configuration as the numbers that the hardness model multiplies with an instance's basis."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..core.shapes import Configuration, Parameter, Space, Value
+
+Array = NDArray[np.float64]
+RAMPS = 3
+
+
+def share_of_range(parameter: Parameter, value: Value) -> float:
+    """Where a number lies between the ends of its range, from 0 to 1, on the parameter's own scale."""
+    low, high = parameter["range"]
+    scale = math.log if parameter.get("log") else float
+    return (scale(min(max(float(value), low), high)) - scale(low)) / (scale(high) - scale(low))
+
+
+class Terms:
+    """One indicator for each categorical value, and ramps that lead away from each numeric default.
+
+    Every term is zero at the defaults, so the model's effects are relative to the user's own settings. Ramps play the
+    part of Hutter and Hamadi's parameter polynomials (section 6), but do not swing at the ends of a range.
+    """
+
+    def __init__(self, space: Space) -> None:
+        self._parameters = space["parameters"]
+        self._first: dict[str, int] = {}
+        self.size = 0
+        for name, parameter in self._parameters.items():
+            self._first[name] = self.size
+            self.size += 1 + (len(parameter["values"]) if "values" in parameter else 2 * RAMPS)
+
+    def __call__(self, configurations: list[Configuration]) -> Array:
+        rows = np.zeros((len(configurations), self.size))
+        for row, configuration in zip(rows, configurations, strict=True):
+            for name, value in configuration.items():
+                parameter, first = self._parameters[name], self._first[name]
+                if "values" in parameter:
+                    # The values of one parameter have in common that they leave its default.
+                    row[first] = row[first + 1 + parameter["values"].index(value)] = math.sqrt(0.5)
+                    continue
+                share = share_of_range(parameter, value)
+                origin = share_of_range(parameter, parameter["default"]) if "default" in parameter else 0.0
+                row[first] = "default" not in parameter
+                upward = share >= origin
+                distance = abs(share - origin) / ((1 - origin if upward else origin) or 1)
+                for ramp in range(RAMPS):
+                    row[first + 1 + upward * RAMPS + ramp] = min(max(distance * RAMPS - ramp, 0), 1) * math.sqrt(0.5)
+        return rows

@@ -1,0 +1,1 @@
+"""Running lanes side by side and publishing the winner."""

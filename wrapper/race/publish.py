@@ -1,0 +1,64 @@
+"""Make the winner's output the call's own."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import select
+
+from ..dialects.request import STDERR, STDOUT
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import BinaryIO
+
+    from ..dialects.request import Request
+    from .lane import Lane
+    from .progress import Progress
+
+BLOCK_BYTES = 1 << 20
+
+
+class Publication:
+    """Holds the winner's files open. The scratch folder can then go first, and a signal may end us at any point."""
+
+    def __init__(self, request: Request, lane: Lane, progress: Progress) -> None:
+        self._request = request
+        self._folder = lane.folder
+        self._exit_code = lane.child.exit_code or 0
+        self._unsent = progress.unsent
+        self._files: dict[str, BinaryIO] = {}
+        for name in (*request.outputs, STDOUT, STDERR):
+            with contextlib.suppress(FileNotFoundError):
+                self._files[name] = open(os.path.join(lane.folder, name), "rb")  # noqa: SIM115
+        if STDOUT in self._files:
+            self._files[STDOUT].seek(progress.shown_bytes(lane))
+
+    def deliver(self) -> int:
+        """Files come first, so they are whole when the caller sees the verdict. Returns the exit code."""
+        for name, path in self._request.outputs.items():
+            if source := self._files.get(name):
+                try:
+                    with open(path, "wb") as target:
+                        while block := source.read(BLOCK_BYTES):
+                            target.write(block)
+                except OSError as error:
+                    # The solver's text would say that the file was written.
+                    _write(2, os.fsencode(f"solver-auto: cannot write {path}: {error.strerror}\n"))
+                    return 1
+        _write(1, self._unsent)
+        for stream, name in ((1, STDOUT), (2, STDERR)):
+            while name in self._files and (lines := self._files[name].readlines(BLOCK_BYTES)):
+                _write(stream, self._request.present(b"".join(lines), self._folder))
+        return self._exit_code
+
+
+def _write(stream: int, data: bytes) -> None:
+    rest = memoryview(data)
+    while rest:
+        try:
+            rest = rest[os.write(stream, rest) :]
+        except BlockingIOError:
+            select.select([], [stream], [])
+        except OSError:  # Solvers keep their exit code when their log cannot be written.
+            return

@@ -1,0 +1,74 @@
+"""The lanes of one call: start them, wait for them, end them. When to do so is the director's business."""
+
+from __future__ import annotations
+
+import os
+import signal
+import time
+
+from .lane import Lane
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..core.shapes import Configuration
+    from ..dialects.request import Request
+    from .scratch import Scratch
+    from .signals import Signals
+
+
+class Race:
+    def __init__(self, request: Request, scratch: Scratch, signals: Signals) -> None:
+        self.request = request
+        self.scratch = scratch
+        self.signals = signals
+        self.lanes: list[Lane] = []
+        self.running: list[Lane] = []
+        self.was_suspended = False
+        self._began = time.monotonic()
+
+    def __enter__(self) -> Race:
+        self.signals.forward = self._forward
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.drop(*self.running)
+
+    def seconds(self) -> float:
+        return time.monotonic() - self._began
+
+    def seconds_left(self) -> float:
+        """Until the user's time limit, which holds for the call as a whole."""
+        return (self.request.limit_seconds or float("inf")) - self.seconds()
+
+    def start(self, configuration: Configuration) -> None:
+        lane = Lane(configuration, os.path.join(self.scratch.path, f"lane{os.urandom(3).hex()}"), self.seconds())
+        os.mkdir(lane.folder)
+        is_late = self.lanes and self.request.limit_seconds
+        command = self.request.command(configuration, lane.folder, self.seconds_left() if is_late else None)
+        lane.launch(command, self.request.environment, self.signals)
+        self.lanes.append(lane)
+        self.running.append(lane)
+
+    def next_ended(self) -> Lane | None:
+        for lane in self.running:
+            if lane.child.has_ended():
+                self._retire(lane)
+                lane.result = self.request.result(lane.folder, lane.child.exit_code or 0)
+                return lane
+        return None
+
+    def drop(self, *lanes: Lane) -> None:
+        for lane in lanes:
+            self._retire(lane)
+            lane.child.send(signal.SIGKILL)
+        for lane in lanes:
+            lane.child.kill()
+
+    def _retire(self, lane: Lane) -> None:
+        self.running.remove(lane)
+        lane.wall_seconds = self.seconds() - lane.start_seconds
+
+    def _forward(self, number: int) -> None:
+        self.was_suspended |= number == signal.SIGSTOP
+        for lane in self.running:
+            lane.child.send(number)

@@ -1,0 +1,87 @@
+"""One request in, one publication out."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from .choose.lineup import Lineup
+from .core.exits import StepAside
+from .core.intake import is_stream
+from .core.space import without
+from .director import Director
+from .instances.cnf import Cnf
+from .instances.inspector import Inspector
+from .race.progress import Progress
+from .race.publish import Publication
+from .race.race import Race
+from .race.scratch import Scratch
+from .race.signals import Signals
+from .race.width import Width
+from .state.home import key_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .core.intake import Intake
+    from .core.settings import Settings
+    from .core.shapes import Record, Workload
+    from .dialects.request import Request
+    from .state.home import Home
+
+RERUN_SECONDS = (
+    2  # An error that came this soon is cheap to let the real solver make again, in the caller's own setting.
+)
+
+
+def solve(request: Request, intake: Intake, settings: Settings, home: Home) -> Publication:
+    frozen = settings.mode == "frozen"
+    with Signals() as signals, Scratch() as scratch:
+        if is_stream(request.instance):
+            request.spool = os.path.join(scratch.path, "instance")
+            intake.spool(request.instance, request.spool, signals.await_readable)
+        instance = Cnf(request.spool or request.instance or "")
+        request.read_header(instance.comments)
+
+        solver = request.solver
+        space = without(solver["space"], request.pinned)
+        if not space["parameters"]:
+            raise StepAside("nothing to tune")
+        workload: Workload = {
+            "solver": solver["name"],
+            "version": solver["version"],
+            "name": settings.workload,
+            "pinned": request.pinned,
+        }
+        luck = None if frozen else os.urandom(1)[0]
+        lineup = Lineup(home.plan(key_of(workload)), space, solver["presets"], instance.features, luck)
+        width = Width(1 if frozen else settings.lanes, scratch, instance.lane_bytes)
+        signals.raise_if_interrupted()
+
+        with Race(request, scratch, signals) as race, Inspector(instance, request, signals) as inspector:
+            progress = Progress(race)
+            director = Director(race, lineup, width, inspector, progress, frozen)
+            director.begin()
+            if instance.needs_inspector:
+                inspector.start()
+            scratch.sweep()
+            winner = director.run()
+            deep = inspector.features()
+
+        is_renamed = request.spool and request.instance  # The real solver could not be given the same name again.
+        if winner.outcome == "failed" and race.seconds() < RERUN_SECONDS and not is_renamed:
+            raise StepAside("solver error")
+        publication = Publication(request, winner, progress)
+        record: Record = {
+            "workload": workload,
+            "solver_id": solver["id"],
+            "unix_time": round(time.time()),
+            "wall_seconds": round(race.seconds(), 4),
+            "status": winner.result.status,
+            "features": instance.features,
+            # Times that include a pause say nothing about a configuration.
+            "lanes": [lane.record() for lane in race.lanes if lane.blamed or not race.was_suspended],
+        }
+        if deep:
+            record["deep_features"], record["deep_seconds"] = deep
+    home.add_record(record)
+    return publication

@@ -1,0 +1,1 @@
+"""The files in the state folder."""
