@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
-from .binaries import find_binary, load_solver
+from .binaries import VISITED, find_binary, load_solver
 from .core import process
 from .core.exits import Interrupted, StepAside
 from .core.intake import Intake
@@ -28,6 +28,8 @@ def run(name: str) -> NoReturn:
     process.restore_signals()
     intake = Intake(sys.argv[1:], process.caller_environment())
     settings = load_settings(intake.environment)
+    if VISITED in intake.environment:  # Another shim is already racing or stepping aside for this solve.
+        settings.mode = "off"
     home = Home(settings.home, writable=settings.mode == "learn")
     binary = find_binary(name, settings, intake.environment)
     if binary is None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import select
 import stat
 
 from . import process
@@ -56,6 +57,8 @@ class Intake:
                 self._held = self._held[os.write(self._copy, self._held) :]
             if os.lseek(self._copy, 0, os.SEEK_CUR) > MOST_SPOOLED_BYTES:
                 raise StepAside("piped instance too large")
+        if path is not None:
+            os.close(self._source)
 
     def replay(self) -> list[str]:
         """Put back what was taken, and return the arguments under which the real solver finds it."""
@@ -67,7 +70,7 @@ class Intake:
             whole = self._copy
         else:
             whole, sink = os.pipe()
-            process.detach(lambda: self._feed(sink))
+            process.detach(lambda: self._feed(sink), {sink, self._source, self._copy or sink})
             os.close(sink)
         if self._path is None:
             os.dup2(whole, 0)
@@ -79,11 +82,6 @@ class Intake:
         return [f"/dev/fd/{whole}" if word == self._path else word for word in self.arguments]
 
     def _feed(self, sink: int) -> None:
-        import select
-
-        for stream in (1, 2):
-            process.redirect(stream, os.devnull, os.O_WRONLY)
-        process.close_descriptors({fd for fd in (sink, self._source, self._copy) if fd})
         with open(sink, "wb", buffering=0) as pipe:
             while self._copy is not None and (block := os.read(self._copy, BLOCK_BYTES)):
                 pipe.write(block)

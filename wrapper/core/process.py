@@ -52,9 +52,9 @@ def close_descriptors(keep: Collection[int]) -> None:
 
 
 def redirect(descriptor: int, path: str, flags: int) -> None:
-    opened = os.open(path, flags, 0o600)
-    os.dup2(opened, descriptor)
-    os.close(opened)
+    if (opened := os.open(path, flags, 0o600)) != descriptor:
+        os.dup2(opened, descriptor)
+        os.close(opened)
 
 
 def fork(body: Callable[[], object]) -> int:
@@ -68,9 +68,19 @@ def fork(body: Callable[[], object]) -> int:
         os._exit(CANNOT_START)
 
 
-def detach(body: Callable[[], object]) -> None:
-    """Run `body` in a process that is not our child, so that a solver that we become never meets it."""
-    os.waitpid(fork(lambda: fork(body)), 0)
+def detach(body: Callable[[], object], keep: Collection[int]) -> None:
+    """Run `body` in a process that is not our child, so that a solver that we become never meets it.
+
+    By the time this returns, that process has none of the caller's descriptors but those in `keep`.
+    """
+
+    def let_go() -> None:
+        for stream in {0, 1, 2}.difference(keep):
+            redirect(stream, os.devnull, os.O_RDWR)
+        close_descriptors([descriptor for descriptor in keep if descriptor > 2])
+        fork(body)
+
+    os.waitpid(fork(let_go), 0)
 
 
 def die_with_parent(lifeline: int) -> None:

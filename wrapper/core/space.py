@@ -74,5 +74,10 @@ def without(space: Space, pinned: Collection[str]) -> Space:
         unvisited += parents
     return {
         "parameters": {name: parameter for name, parameter in parameters.items() if name not in held},
-        "forbidden": space["forbidden"],
+        # A held parameter stays at its default, which either is its part of a pair or rules the pair out.
+        "forbidden": [
+            {name: value for name, value in clause.items() if name not in held}
+            for clause in space["forbidden"]
+            if all(_value(space, {}, name) == value for name, value in clause.items() if name in held)
+        ],
     }

@@ -10,7 +10,7 @@ import os
 import re
 
 from ..core.exits import StepAside
-from .request import FAILED, SOLVED, STDOUT, UNSATISFIABLE, Command, Request, Result, is_shell_safe
+from .request import FAILED, SOLVED, SPOOL_ALIAS, STDOUT, UNSATISFIABLE, Command, Output, Request, Result, is_shell_safe
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -53,7 +53,8 @@ class DimacsRequest(Request):
         self._roles = {argument.role for argument in self._arguments}
         for argument in self._arguments:
             if argument.role == "result" or (argument.role == "proof" and argument.text not in ("-", os.devnull)):
-                self.add_output(argument.role + _compression(argument.text), argument.text)
+                output = Output(argument.text, is_text=argument.role == "result")
+                self.add_output(argument.role + _compression(argument.text), output)
         if self._proof_on_stdout and ("no_model" in self._roles or os.isatty(1)):
             raise StepAside("proof on a terminal or without a model")
         self.shows_progress = not self._proof_on_stdout
@@ -144,13 +145,13 @@ class DimacsRequest(Request):
         argv = self.binary + [_flag(name, value) for name, value in configuration.items()]
         if "colour_flag" in self._grammar and "colour" not in self._roles and os.isatty(1) and os.isatty(2):
             argv.append(self._grammar["colour_flag"])
-        private = {path: name for name, path in self.outputs.items()}
+        private = {output.path: name for name, output in self.outputs.items()}
         for argument in self._arguments:
             text = argument.text
             if argument.role == "no_model":
                 continue  # The check needs the model; `present` hides it again.
-            if argument.role == "instance" and self.instance:
-                text = self.spool or text
+            if argument.role == "instance" and self.instance and self.spool:
+                text = SPOOL_ALIAS
             elif argument.role in ("proof", "result") and text in private:
                 text = os.path.join(folder, private[text])
                 if _compression(text) and not is_shell_safe(text):
@@ -158,7 +159,7 @@ class DimacsRequest(Request):
             elif argument.role == "time_limit" and seconds_left is not None:
                 text = str(max(1, round(seconds_left)))
             argv += argument.words(text)
-        return Command(argv, stdin=None if self.instance else self.spool)
+        return Command(argv, stdin=self.spool)
 
     def _answer(self, folder: str) -> bytes | mmap.mmap:
         name = next((name for name in self.outputs if name.startswith("result")), STDOUT)

@@ -23,6 +23,8 @@ ANSWERS = (SOLVED, UNSATISFIABLE)
 STDOUT = "stdout"
 STDERR = "stderr"
 
+SPOOL_ALIAS = "/dev/stdin"  # How lanes name our copy of a FIFO. Its real path is long enough for solvers to cut it.
+
 _SHELL_SAFE = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-+,:@=%")
 
 
@@ -31,6 +33,15 @@ class Command:
         self.argv = argv
         self.stdin = stdin or os.devnull
         self.cwd = cwd
+
+
+class Output:
+    """A file that the caller expects. Text goes through `Request.present`; anything else is copied as it is."""
+
+    def __init__(self, path: str, is_text: bool, appends: bool = False) -> None:
+        self.path = path
+        self.is_text = is_text
+        self.appends = appends
 
 
 class Result:
@@ -52,7 +63,7 @@ class Request:
         self.instance: str | None = None  # As the caller spelled it; None for stdin.
         self.spool: str | None = None  # Our copy of an instance that can be read only once.
         self.pinned: dict[str, str] = {}  # The user's own search settings.
-        self.outputs: dict[str, str] = {}  # Name in a lane's folder -> the caller's path.
+        self.outputs: dict[str, Output] = {}  # By their names in a lane's folder.
         self.limit_seconds: float | None = None
         self.limits_work = False
         self.shows_progress = True
@@ -82,16 +93,17 @@ class Request:
 
     def present(self, lines: bytes, folder: str) -> bytes:
         """Whole lines of a lane's output, with the caller's paths in place of ours."""
-        paths = {os.path.join(folder, name): path for name, path in self.outputs.items()}
+        paths = {os.path.join(folder, name): output.path for name, output in self.outputs.items()}
         if self.spool and self.instance:
-            paths[self.spool] = self.instance
+            paths[SPOOL_ALIAS] = self.instance
         for private, public in paths.items():
             lines = lines.replace(os.fsencode(private), os.fsencode(public))
         return lines
 
-    def add_output(self, name: str, path: str) -> None:
-        """Have each lane write `name` in its own folder, and the winner's become `path`."""
-        if name in self.outputs or path in self.outputs.values():
+    def add_output(self, name: str, output: Output) -> None:
+        """Have each lane write `name` in its own folder, and the winner's become the caller's."""
+        path = output.path
+        if name in self.outputs or any(path == other.path for other in self.outputs.values()):
             raise StepAside("output named twice")
         if not os.path.basename(path) or not os.access(os.path.dirname(path) or ".", os.W_OK):
             raise StepAside("unwritable output")
@@ -104,7 +116,7 @@ class Request:
                 raise StepAside("output file is stdout or stderr")
             if self.instance and os.path.exists(self.instance) and os.path.samefile(path, self.instance):
                 raise StepAside("output file is the instance")
-        self.outputs[name] = path
+        self.outputs[name] = output
 
 
 def is_shell_safe(path: str) -> bool:

@@ -47,9 +47,11 @@ def _fold_workload(home: Home, key: str, snapshot: Snapshot | None, records: dic
     for record in records.values():
         absorb(snapshot, record)
     solvers = (files.read_or_none(home.cache_path(race["solver_id"])) for race in reversed(snapshot["races"]))
-    if (solver := next(filter(None, solvers), None)) and (plan := replan(snapshot, solver, rng)):
-        files.write(home.plan_path(key), plan)
+    solver = next(filter(None, solvers), None)
+    plan = replan(snapshot, solver, rng) if solver else None
     snapshots.commit(home, key, snapshot, [*records])
+    if plan:
+        files.write(home.plan_path(key), plan)
 
 
 def _inheritance(home: Home, workload: Workload) -> list[Preset]:

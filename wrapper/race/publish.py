@@ -10,6 +10,7 @@ from ..dialects.request import STDERR, STDOUT
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
     from typing import BinaryIO
 
     from ..dialects.request import Request
@@ -36,21 +37,24 @@ class Publication:
 
     def deliver(self) -> int:
         """Files come first, so they are whole when the caller sees the verdict. Returns the exit code."""
-        for name, path in self._request.outputs.items():
-            if source := self._files.get(name):
+        for name, output in self._request.outputs.items():
+            if name in self._files:
                 try:
-                    with open(path, "wb") as target:
-                        while block := source.read(BLOCK_BYTES):
-                            target.write(block)
+                    with open(output.path, "ab" if output.appends else "wb") as target:
+                        target.writelines(self._blocks(name, output.is_text))
                 except OSError as error:
                     # The solver's text would say that the file was written.
-                    _write(2, os.fsencode(f"solver-auto: cannot write {path}: {error.strerror}\n"))
+                    _write(2, os.fsencode(f"solver-auto: cannot write {output.path}: {error.strerror}\n"))
                     return 1
         _write(1, self._unsent)
         for stream, name in ((1, STDOUT), (2, STDERR)):
-            while name in self._files and (lines := self._files[name].readlines(BLOCK_BYTES)):
-                _write(stream, self._request.present(b"".join(lines), self._folder))
+            for block in self._blocks(name, is_text=True):
+                _write(stream, block)
         return self._exit_code
+
+    def _blocks(self, name: str, is_text: bool) -> Iterator[bytes]:
+        while (source := self._files.get(name)) and (block := source.read(BLOCK_BYTES)):
+            yield self._request.present(block + source.readline(BLOCK_BYTES), self._folder) if is_text else block
 
 
 def _write(stream: int, data: bytes) -> None:

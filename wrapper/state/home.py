@@ -80,14 +80,11 @@ class Home:
             os.setsid()
             os.chdir("/")
             os.dup2(lock, 0)
-            for stream in (1, 2):
-                process.redirect(stream, os.devnull, os.O_WRONLY)
-            process.close_descriptors(())
             os.execv(sys.executable, [sys.executable, "-P", "-m", "solver_auto.learn.background", self.path])
 
         with contextlib.suppress(OSError):
             if (lock := self.try_lock("learner")) is not None:
                 try:
-                    process.detach(lambda: become_learner(lock))
+                    process.detach(lambda: become_learner(lock), [lock])
                 finally:
                     os.close(lock)

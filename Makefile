@@ -1,0 +1,43 @@
+PYTHON ?= python3
+VENV := .venv
+BIN := $(VENV)/bin
+SOURCES := pyproject.toml $(shell find wrapper solvers man -type f ! -name '*.pyc')
+# PyPI's clasp comes last, so there is always a real solver. The tests use every one that they find.
+RUN := PATH="$$PATH:$(CURDIR)/$(VENV)/solvers" PYTHONPATH=tests $(BIN)/python
+
+.PHONY: demo test lint clean
+
+demo: $(VENV)/installed $(VENV)/solvers/clasp
+	@$(RUN) -m benchmarks.demo
+
+test: $(VENV)/installed $(VENV)/extra-test $(VENV)/solvers/clasp
+	$(RUN) -m pytest -q -n 3 $(PYTEST)
+
+lint: $(VENV)/extra-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy wrapper
+
+clean:
+	rm -rf $(VENV) build *.egg-info
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+
+# A real install, not an editable one: that is what users run, and it starts faster.
+$(VENV)/installed: $(SOURCES) | $(VENV)/extra-demo
+	rm -rf build
+	$(BIN)/python -m pip install --quiet --no-deps --force-reinstall .
+	@touch $@
+
+$(VENV)/extra-%: pyproject.toml | $(BIN)/python
+	rm -rf build
+	$(BIN)/python -m pip install --quiet '.[$*]'
+	@touch $@
+
+$(VENV)/solvers/clasp: | $(BIN)/python
+	@mkdir -p $(@D)
+	@printf '#!/bin/sh\nexec "%s" "%s" "$$@"\n' "$(CURDIR)/$(BIN)/python" "$(CURDIR)/tests/support/clingo_clasp.py" >$@
+	@chmod +x $@
+
+.SECONDARY: $(VENV)/extra-demo

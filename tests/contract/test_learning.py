@@ -1,0 +1,129 @@
+"""The learner, the settings and the operator command, through the installed commands."""
+
+import os
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from solver_auto.state import files
+from support.harness import wait_until
+from support.solvers import EVERY, SAT, any_one, each
+
+
+@each(EVERY)
+def test_the_learner_works_unasked_and_then_leaves(shim):
+    shim.run(*shim.arguments("longer"))
+    wait_until(lambda: list(shim.home.glob("workloads/*/snapshot.copy.json")))
+    (workload,) = shim.status()["workloads"]
+    assert (workload["calls"], workload["pending"]) == (1, 0)
+    assert sum(member["wins"] for member in workload["pool"]) == 1
+    assert "champion" in shim.operator("status").stdout
+    wait_until(lambda: not shim.learners())
+
+
+@any_one(SAT)
+def test_calls_at_once_are_each_counted_once(shim):
+    arguments = shim.arguments("infeasible")
+    with ThreadPoolExecutor(6) as pool:
+        codes = list(pool.map(lambda _: shim.run(*arguments).returncode, range(24)))
+    assert codes == [20] * 24
+    assert len(shim.learners()) <= 1
+    assert shim.status()["calls"] == 24
+    shim.operator("learn")
+    assert (shim.status()["calls"], shim.status()["pending"]) == (24, 0)
+
+
+@any_one(SAT)
+def test_workloads_are_kept_apart(shim):
+    for name in ("", "../night \x1b[31mjob"):
+        shim.run(*shim.arguments("feasible"), env={"SOLVER_AUTO_WORKLOAD": name})
+    shim.operator("learn")
+    assert sorted(workload["name"] for workload in shim.status()["workloads"]) == ["", "../night \x1b[31mjob"]
+    assert "\x1b" not in shim.operator("status").stdout
+
+
+@any_one(SAT)
+@pytest.mark.parametrize("lanes", [1, 3])
+def test_the_lanes_setting(shim, lanes):
+    call = shim.start(*shim.arguments("endless"), env={"SOLVER_AUTO_LANES": str(lanes)})
+    assert len(shim.busy_lanes(lanes)) == lanes
+    call.terminate()
+    call.communicate()
+    (race,) = shim.races()
+    spans = [(lane["start_seconds"], lane["start_seconds"] + lane["wall_seconds"] - 0.001) for lane in race["lanes"]]
+    assert max(sum(start <= moment < end for start, end in spans) for moment, _ in spans) == lanes
+
+
+@any_one(SAT)
+def test_one_core_gets_one_lane(shim):
+    shim.explore(0)
+    core = {min(os.sched_getaffinity(0))}
+    options = {"env": {"SOLVER_AUTO_LANES": None}, "preexec_fn": lambda: os.sched_setaffinity(0, core)}
+    shim.agrees(*shim.arguments("longer"), **options)
+    assert len(shim.races()[0]["lanes"]) == 1
+
+
+@any_one(SAT)
+def test_deep_features_that_pay_change_the_lanes(shim):
+    shim.wrap('case "$1" in "$FAST") ;; *) exec sleep 1000;; esac')
+    slow, fast = shim.explore(0)
+    (path,) = shim.home.glob("workloads/*/plan.json")
+    plan = files.read(path) | {"deep_seconds": 0.1, "level": [6.0, 0.0, 0.0]}
+    plan["basis"]["deep_regions"] = {"names": [], "centres": [[]]}
+    for entry, effect in zip(plan["entries"], ([0.0, 0.0, 0.0], [1.0, 0.0, -2.0]), strict=True):
+        entry["effect"], entry["draws"] = effect, [effect]
+    files.write(str(path), plan)
+    name, value = next(iter(fast.items()))
+    flag = f"--{name}" if value is True else f"--{name}={value}"
+    shim.agrees(*shim.arguments("feasible"), env={"SOLVER_AUTO_LANES": "1", "FAST": flag})
+    (race,) = shim.races()
+    assert [lane["configuration"] for lane in race["lanes"]] == [slow, fast]
+    assert race["deep_features"]["variable_graph_mean"] > 0
+
+
+@any_one(SAT)
+def test_the_environment_beats_the_config_file(shim):
+    config = shim.root / ".config/solver-auto/config.toml"
+    config.parent.mkdir(parents=True)
+    text = f'workload = "filed"\r\nhome = "~/elsewhere"\r\n[solvers]\r\n{shim.kind.name} = "{shim.binary}"'
+    config.write_text(text, encoding="utf-8-sig")
+    env = {shim.variable: None, "SOLVER_AUTO_HOME": None, "PATH": "/nowhere"}
+    for name in (None, None, "given"):
+        shim.agrees(*shim.arguments("feasible"), env=env | {"SOLVER_AUTO_WORKLOAD": name})
+    status = shim.status(env=env)
+    assert status["home"] == str(shim.root / "elsewhere")
+    assert {workload["name"]: workload["calls"] for workload in status["workloads"]} == {"filed": 2, "given": 1}
+
+
+@any_one(SAT)
+@pytest.mark.parametrize(
+    ("text", "cause"), [("mode = frozen", "line 1"), ("lanes = 0", "lanes"), ("lane = 2", "lane'")]
+)
+def test_a_mistake_in_the_settings_is_reported_but_fails_no_solve(shim, text, cause):
+    config = shim.root / ".config/solver-auto/config.toml"
+    config.parent.mkdir(parents=True)
+    config.write_text(text)
+    del shim.env["SOLVER_AUTO_LANES"]
+    shim.agrees(*shim.arguments("feasible"))
+    ended = shim.operator("status")
+    assert ended.returncode == 2 and str(config) in ended.stderr and cause in ended.stderr
+
+
+# Each of these is cheap, or comes with `re`. Adding one costs every call its import time.
+ALLOWED_IMPORTS = {"__future__", "contextlib", "fcntl", "json", "math", "mmap", "os", "re", "resource", "select"}
+ALLOWED_IMPORTS |= {"signal", "zlib"}
+
+
+@each(EVERY)
+def test_a_call_imports_only_light_modules(shim):
+    def imported(*argv):
+        trace = shim.execute(sys.executable, "-X", "importtime", *argv).stderr
+        return {line.split("|")[-1].strip() for line in trace.splitlines() if line.startswith("import time")}
+
+    shim.run(*shim.arguments("feasible"))
+    shim.operator("learn")
+    ours = imported(shim.command, *shim.arguments("feasible"))
+    assert "solver_auto.director" in ours
+    extra = ours - imported("-c", "import " + ", ".join(ALLOWED_IMPORTS))
+    assert {name for name in extra if not name.startswith("solver_auto")} == set()

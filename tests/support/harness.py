@@ -1,0 +1,197 @@
+"""Run an installed shim and its bare solver in a private folder, and watch what they leave."""
+
+import contextlib
+import json
+import os
+import shlex
+import subprocess
+import sysconfig
+import time
+from pathlib import Path
+from random import Random
+
+import psutil
+
+from solver_auto.core.space import is_forbidden, without
+from solver_auto.learn.breeding import mutate
+from solver_auto.state import files
+from solver_auto.state.home import Home, key_of
+
+SCRIPTS = Path(sysconfig.get_path("scripts"))
+PATIENCE_SECONDS = 45
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "the condition never came true"
+        time.sleep(0.01)
+    return found
+
+
+class Shim:
+    """The state folder and TMPDIR have spaces in their names in every test."""
+
+    def __init__(self, kind, binary, root):
+        self.kind, self.binary, self.root = kind, str(binary), root
+        self.command = str(SCRIPTS / f"{kind.name}-auto")
+        self.variable = f"SOLVER_AUTO_{kind.name.upper()}"
+        self.home, self.tmp, self.work = root / "state folder", root / "tmp dir", root / "work"
+        self.tmp.mkdir()
+        self.work.mkdir()
+        self.env = {
+            "PATH": os.environ["PATH"],
+            "HOME": str(root),
+            "TMPDIR": str(self.tmp),
+            "SOLVER_AUTO_HOME": str(self.home),
+            "SOLVER_AUTO_LANES": "2",
+            self.variable: self.binary,
+        }
+        self._started = []
+
+    def write(self, kind, name=None):
+        path = self.work / (name or kind + self.kind.suffix)
+        path.write_text(self.kind.instance(kind))
+        return path
+
+    def arguments(self, kind, seconds=None):
+        return self.kind.arguments(self.write(kind).name, seconds)
+
+    def _options(self, options):
+        merged = {name: value for name, value in (self.env | options.pop("env", {})).items() if value is not None}
+        defaults = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "errors": "surrogateescape", "cwd": self.work}
+        return defaults | ({} if "input" in options else {"stdin": subprocess.DEVNULL}) | options | {"env": merged}
+
+    def execute(self, *argv, **options):
+        return subprocess.run(list(map(str, argv)), timeout=PATIENCE_SECONDS, **self._options(options))
+
+    def run(self, *arguments, **options):
+        return self.execute(self.command, *arguments, **options)
+
+    def bare(self, *arguments, **options):
+        return self.execute(self.binary, *arguments, **options)
+
+    def start(self, *arguments, program=None, **options):
+        argv = [program or self.command, *map(str, arguments)]
+        self._started.append(subprocess.Popen(argv, process_group=0, **self._options(options)))
+        return self._started[-1]
+
+    def outcome(self, ended):
+        return ended.returncode, self.kind.verdict(ended.stdout), ended.stderr
+
+    def agrees(self, *arguments, **options):
+        """Run both, and return the shim's run once its exit code, verdict and stderr are shown to be the solver's."""
+        bare = self.bare(*arguments, **options)
+        ours = self.run(*arguments, **options)
+        assert self.outcome(ours) == self.outcome(bare)
+        return ours
+
+    def operator(self, *arguments, **options):
+        return self.execute(SCRIPTS / "solver-auto", *arguments, **options)
+
+    def status(self, **options):
+        return json.loads(self.operator("status", "--json", **options).stdout)
+
+    def races(self):
+        """The records of the solves so far, oldest first."""
+        with self.no_folding():
+            records = [files.read(path) for path in sorted(self.home.glob("records/*-*.*.json"))]
+            folded = [files.read(path).get("races", []) for path in self.home.glob("workloads/*/snapshot.json")]
+        return [race for races in folded for race in races] + records
+
+    @contextlib.contextmanager
+    def no_folding(self):
+        lock = wait_until(lambda: Home(str(self.home)).try_lock("fold"))
+        try:
+            yield
+        finally:
+            os.close(lock)
+
+    def keep_learner_away(self):
+        self.home.mkdir(exist_ok=True)
+        self._learner_lock = wait_until(lambda: Home(str(self.home)).try_lock("learner"))
+
+    def solver(self):
+        """The profile as fitted to the binary."""
+        self.run(*self.kind.probes[0], env={"PROVOKE": None})
+        newest = max(self.home.glob(f"cache/{self.kind.name}-*.json"), key=lambda path: path.stat().st_mtime_ns)
+        return files.read(newest)
+
+    def force(self, configurations, pinned=None):
+        """Write a plan that makes calls run these configurations, in this order, whatever the instance."""
+        if not hasattr(self, "_learner_lock"):
+            self.keep_learner_away()
+            self._fitted = self.solver()
+        workload = {"solver": self.kind.name, "version": self._fitted["version"], "name": "", "pinned": pinned or {}}
+        anywhere = {"names": [], "centres": [[]]}
+        plan = {
+            "basis": {"mean": [], "regions": anywhere, "deep_regions": {"names": [], "centres": []}},
+            "level": [6.0, 0.0],
+            "spread": 1.0,
+            "entries": [
+                {"configuration": one, "skill": -rank, "effect": [rank / 100, 0.0], "draws": [[rank / 100, 0.0]]}
+                for rank, one in enumerate(configurations)
+            ],
+            "deep_seconds": 1e6,
+            "deep_saving": 0.0,
+            "safe_seconds": None,
+        }
+        files.write(Home(str(self.home)).plan_path(key_of(workload)), plan)
+
+    def explore(self, seed, pinned=None):
+        """Make calls race two random configurations, with the user's own settings in no lane at first."""
+        self.force([], pinned)
+        space, rng = without(self._fitted["space"], pinned or {}), Random(seed)
+        candidates = (mutate(space, {}, 8, rng) for _ in range(20))
+        configurations = [one for one in candidates if one and not is_forbidden(space, one)][:2]
+        self.force(configurations, pinned)
+        return configurations
+
+    def wrap(self, script):
+        """Put a shell script in front of the real solver, to provoke a fault. It is skipped during the survey."""
+        path = self.root / "wrapped" / self.kind.name
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(
+            f"#!/bin/sh\nreal={shlex.quote(self.binary)}\n"
+            f'if [ -z "$PROVOKE" ]; then exec "$real" "$@"; fi\n{script}\nexec "$real" "$@"\n'
+        )
+        path.chmod(0o755)
+        self.env[self.variable] = str(path)
+        self.solver()
+        self.env["PROVOKE"] = "1"
+
+    def _processes(self):
+        for process in psutil.process_iter():
+            with contextlib.suppress(psutil.Error):
+                if process.environ().get("HOME") == str(self.root) and process.status() != psutil.STATUS_ZOMBIE:
+                    yield process, " ".join(process.cmdline())
+
+    def lanes(self):
+        """This test's processes, other than shims and the learner."""
+        return [p for p, line in self._processes() if line and self.command not in line and "solver_auto" not in line]
+
+    def busy_lanes(self, count):
+        """Wait until this many lanes are well into their search."""
+
+        def busy():
+            with contextlib.suppress(psutil.Error):
+                found = [lane for lane in self.lanes() if sum(lane.cpu_times()[:2]) > 0.25]
+                return len(found) >= count and found
+
+        return wait_until(busy)
+
+    def learners(self):
+        return [process for process, line in self._processes() if "solver_auto.learn" in line]
+
+    def left_behind(self):
+        return self.lanes() + list(self.tmp.iterdir())
+
+    def close(self):
+        for process, _ in self._processes():
+            with contextlib.suppress(psutil.Error):
+                process.kill()
+        for call in self._started:
+            call.kill()
+            call.wait()
+        if hasattr(self, "_learner_lock"):
+            os.close(self._learner_lock)

@@ -1,0 +1,94 @@
+from random import Random
+
+import pytest
+import tomli
+
+from solver_auto.binaries import profile_path
+from solver_auto.core.space import allows, is_forbidden, normalise, without
+from solver_auto.learn.breeding import crossover, mutate
+from solver_auto.survey import drop_refused, fit
+
+
+def space():
+    return {
+        "parameters": {
+            "restart": {"values": [0, 1], "default": 1},
+            "interval": {"range": [1, 1000], "log": True, "default": 10, "when": {"restart": [1]}},
+            "margin": {"range": [0.0, 0.5], "default": 0.1, "when": {"restart": [1]}},
+            "order": {"values": ["a", "b", "c"], "default": "a"},
+            "elim": {"values": [0, 1], "default": 1},
+        },
+        "forbidden": [{"order": "b", "elim": 1}],
+    }
+
+
+def test_normalise_keeps_only_active_changes_within_range():
+    assert normalise(space(), {"restart": 0, "interval": 50, "elim": 1, "quiet": 1}) == {"restart": 0}
+    assert normalise(space(), {"interval": 2.5, "margin": 0.6, "order": "z"}) == {}
+    assert normalise(space(), {"interval": "5 --quiet"}) == {}
+
+
+def test_a_forbidden_pair_counts_defaults():
+    assert not allows(space(), {"order": "b"})
+    assert allows(space(), {"order": "b", "elim": 0})
+
+
+@pytest.mark.parametrize(
+    ("pinned", "left"),
+    [
+        ("interval", {"margin", "order", "elim"}),
+        ("restart", {"order", "elim"}),
+        ("order", {"restart", "interval", "margin"}),
+        ("elimbound", {"restart", "interval", "margin", "order"}),
+    ],
+)
+def test_a_pinned_setting_holds_what_could_undo_it(pinned, left):
+    assert set(without(space(), [pinned])["parameters"]) == left
+
+
+def test_a_forbidden_pair_still_holds_when_one_side_is_held_at_its_default():
+    assert not allows(without(space(), ["elimbound"]), {"order": "b"})
+
+
+def test_breeding_stays_in_the_space_and_reaches_all_of_it():
+    rng, parents, seen = Random(0), [{}, {}], set()
+    for _ in range(500):
+        child = mutate(space(), crossover(space(), *parents, rng), 2, rng)
+        assert allows(space(), child) or is_forbidden(space(), child)
+        parents = [parents[1], child]
+        seen |= set(child)
+    assert seen == set(space()["parameters"])
+
+
+def test_fitting_takes_the_binarys_default_and_range():
+    assert fit({"around": 10}, {"low": 10, "high": 1000, "default": 300})["range"] == [30, 1000]
+    assert fit({"values": [0, 1, 2]}, {"low": 0, "high": 1, "default": 1}) == {"values": [0, 1], "default": 1}
+    assert fit({"values": [0]}, {"low": 0, "high": 1, "default": 0}) is None
+    assert fit({"range": [5, 9]}, {"low": 0, "high": 3}) is None
+
+
+def test_values_that_the_binary_refuses_are_dropped():
+    tried = space()
+    drop_refused(tried, lambda values: values.get("order") != "c" and values.get("interval") != 1000)
+    assert tried["parameters"]["order"]["values"] == ["a", "b"]
+    assert set(tried["parameters"]) == {"restart", "margin", "order", "elim"}
+
+
+# Options that change a solver's meaning, limits or output.
+NEVER = {
+    "cadical": "verbose binary lrat frat veripb idrup lidrup quiet report stats profile check",
+    "clasp": "parse- models enum-mode project opt- compute solve-limit time-limit out quiet lemma- verbose stats",
+    "kissat": "relaxed strict incremental conflicts decisions time quiet verbose statistics profile flushproof",
+    "lingeling": "clim dlim plim memlim witness verbose log check druplig profile sleeponabort exitonabort",
+}
+
+
+@pytest.mark.parametrize("name", NEVER)
+def test_profiles_tune_only_search_parameters(name):
+    with open(profile_path(name), "rb") as file:
+        profile = tomli.load(file)
+    parameters = profile["parameters"]
+    assert not [parameter for parameter in parameters if parameter.startswith(tuple(NEVER[name].split()))]
+    assert all(parent in parameters for parameter in parameters.values() for parent in parameter.get("when", ()))
+    assert len(profile["presets"]) >= 3
+    assert all(parameter in parameters for preset in profile["presets"] for parameter in preset["values"])

@@ -1,0 +1,83 @@
+import os
+from random import Random
+
+import platformdirs
+import pytest
+
+from solver_auto.core import settings
+from solver_auto.race import machine
+from solver_auto.state import files, snapshots
+from solver_auto.state.home import Home
+
+
+@pytest.mark.parametrize("value", [None, "", " ", "/some where"])
+def test_folders_are_those_of_platformdirs(monkeypatch, value):
+    for variable in ("XDG_DATA_HOME", "XDG_CONFIG_HOME"):
+        monkeypatch.delenv(variable, raising=False)
+        if value is not None:
+            monkeypatch.setenv(variable, value)
+    assert settings.data_folder() == platformdirs.user_data_dir("solver-auto")
+    assert os.path.dirname(settings.config_path()) == platformdirs.user_config_dir("solver-auto")
+
+
+def test_any_damage_to_a_file_is_noticed(tmp_path):
+    path, rng = tmp_path / "f.json", Random(0)
+    files.write(str(path), {"calls": 12345, "name": "é"})
+    assert files.read(str(path)) == {"calls": 12345, "name": "é"}
+    whole = path.read_bytes()
+    for place in range(len(whole)):
+        for damaged in (
+            whole[:place],
+            whole[:place] + bytes([whole[place] ^ 1 << rng.randrange(8)]) + whole[place + 1 :],
+        ):
+            path.write_bytes(damaged)
+            assert files.read_or_none(str(path)) is None
+
+
+def test_a_record_that_outlives_its_fold_is_not_counted_again(tmp_path, monkeypatch):
+    home = Home(str(tmp_path))
+    home.count_aside("x", "why")
+    (names,) = snapshots.pending(home).values()
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "unlink", lambda path: None)
+        snapshots.commit(home, "key", {"folded": []}, names)
+        snapshots.commit(home, "key", snapshots.load(home, "key"), [])
+    assert snapshots.fresh_records(home, names, None)
+    assert not snapshots.fresh_records(home, names, snapshots.load(home, "key"))
+
+
+@pytest.mark.parametrize(
+    ("system", "cores", "free_bytes"),
+    [
+        ({"/proc/self/cgroup": "0::/a/b", "/a/cpu.max": "350000 100000", "/a/b/cpu.max": "max 100000"}, 3, 8 << 20),
+        (
+            {
+                "/proc/self/cgroup": "0::/",
+                "/memory.max": "900",
+                "/memory.current": "500",
+                "/memory.stat": "inactive_file 100",
+            },
+            16,
+            500,
+        ),
+        (
+            {
+                "/proc/self/cgroup": "2:cpu,cpuacct:/job\n1:memory:/job",
+                "/cpu,cpuacct/job/cpu.cfs_quota_us": "50000",
+                "/cpu,cpuacct/job/cpu.cfs_period_us": "100000",
+                "/memory/job/memory.limit_in_bytes": "900",
+                "/memory/job/memory.usage_in_bytes": "200",
+            },
+            1,
+            700,
+        ),
+    ],
+)
+def test_control_groups_limit_cores_and_memory(monkeypatch, system, cores, free_bytes):
+    system = system | {"/proc/meminfo": "MemAvailable: 8192 kB"}
+    monkeypatch.setattr(
+        machine, "_words", lambda path: system.get(os.path.normpath(path).removeprefix(machine.CGROUPS), "").split()
+    )
+    monkeypatch.setattr(machine, "allowed_cpus", lambda: set(range(16)))
+    monkeypatch.setattr(os, "environ", {})
+    assert (machine.cores(), machine.free_bytes()) == (cores, free_bytes)
