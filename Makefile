@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 SOURCES := pyproject.toml $(shell find wrapper solvers man -type f ! -name '*.pyc')
-# PyPI's clasp comes last, so there is always a real solver. The tests use every one that they find.
+# PyPI's clasp, cbc and CPLEX come last, so there is always a real solver. The tests use every one that they find.
 RUN := PATH="$$PATH:$(CURDIR)/$(VENV)/solvers" PYTHONPATH=tests $(BIN)/python
 
 .PHONY: demo test lint clean
@@ -10,7 +10,7 @@ RUN := PATH="$$PATH:$(CURDIR)/$(VENV)/solvers" PYTHONPATH=tests $(BIN)/python
 demo: $(VENV)/installed $(VENV)/solvers/clasp
 	@$(RUN) -m benchmarks.demo
 
-test: $(VENV)/installed $(VENV)/extra-test $(VENV)/solvers/clasp
+test: $(VENV)/installed $(VENV)/extra-test $(addprefix $(VENV)/solvers/,cbc clasp cplex)
 	$(RUN) -m pytest -q -n 3 $(PYTEST)
 
 lint: $(VENV)/extra-lint
@@ -35,9 +35,16 @@ $(VENV)/extra-%: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet '.[$*]'
 	@touch $@
 
-$(VENV)/solvers/clasp: | $(BIN)/python
+clasp := $(CURDIR)/tests/support/clingo_clasp.py
+cplex := -msolver_auto.dialects.cplex_runner
+
+$(VENV)/solvers/cbc: | $(VENV)/extra-test
 	@mkdir -p $(@D)
-	@printf '#!/bin/sh\nexec "%s" "%s" "$$@"\n' "$(CURDIR)/$(BIN)/python" "$(CURDIR)/tests/support/clingo_clasp.py" >$@
+	@ln -sf "$$($(BIN)/python -c 'import cbcbox; print(cbcbox.cbc_bin_path())')" $@
+
+$(VENV)/solvers/%: | $(BIN)/python
+	@mkdir -p $(@D)
+	@printf '#!/bin/sh\nexec "%s" "%s" "$$@"\n' "$(CURDIR)/$(BIN)/python" "$($*)" >$@
 	@chmod +x $@
 
 .SECONDARY: $(VENV)/extra-demo

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 VISITED = "SOLVER_AUTO_VISITED"
 """The scripts that shims have taken for the real solver. If one of them calls a shim again, that shim looks further."""
 
+STAND_INS = {"cplex": "solver_auto.dialects.cplex_runner"}
+
 
 def find_binary(name: str, settings: Settings, environment: dict[str, str]) -> list[str] | None:
     """The command that runs the real solver. Notes it in `environment` if it could lead back to a shim."""
@@ -34,7 +36,14 @@ def find_binary(name: str, settings: Settings, environment: dict[str, str]) -> l
         if script:
             environment[VISITED] = os.pathsep.join([*filter(None, visited), path])
         return [path]
+    if name in STAND_INS and given == name and _library(name):
+        return [sys.executable, "-P", "-m", STAND_INS[name]]
     return None
+
+
+def _library(name: str) -> str | None:
+    """The folder of the Python package that a stand-in runs on."""
+    return next(filter(os.path.isdir, (os.path.join(folder, name, "_internal") for folder in sys.path)), None)
 
 
 def _script(path: str) -> bytes:
@@ -55,7 +64,8 @@ def profile_path(name: str) -> str:
 def load_solver(name: str, binary: list[str], home: Home, environment: dict[str, str]) -> Solver:
     """The fitted profile. The binary is surveyed again when it or the profile changes."""
     profile = profile_path(name)
-    stamps = [(found.st_size, found.st_mtime_ns) for found in map(os.stat, (binary[0], profile))]
+    parts = (binary[0], profile, _library(name) if binary[1:] else None)
+    stamps = [(found.st_size, found.st_mtime_ns) for found in map(os.stat, filter(None, parts))]
     solver_id = f"{name}-{files.digest([binary, stamps])}"
     solver: Solver | None = files.read_or_none(home.cache_path(solver_id))
     if solver is None or solver.get("retry_after", float("inf")) < time.time():

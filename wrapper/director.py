@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import math
 
+from .core.space import cautious
 from .referee import Referee
 
 TYPE_CHECKING = False
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 # The first lane runs alone for one tick, so that a trivial solve pays for one process. Ticks then grow.
 FIRST_TICK_SECONDS = 0.005
 LONGEST_TICK_SECONDS = 0.1
-GRACE_SECONDS = 0.4  # After a signal or the time limit has stopped one lane, how long the others may take to follow.
+GRACE_SECONDS = 0.5  # After a signal or the time limit has stopped one lane, how long the others may take to follow.
 PATIENCE = 3  # Giving up the only lane loses its work, so the hatch then waits this many times longer.
 
 
@@ -38,11 +39,19 @@ class Director:
         self._frozen = frozen
         self._referee = Referee(race, inspector)
         request = race.request
-        self._waiting = lineup.configurations(width.share() == 1, request.limit_seconds, request.limits_work)
+        self.is_solo = (
+            request.solver["grammar"].get("searches_in_parallel", False)
+            and width.threads is not None
+            and lineup.prefers_solo()
+        )
+        if self.is_solo:
+            width.narrow_to_one(with_all_threads=True)
+        self._waiting = lineup.configurations(width.share(), request.limit_seconds, request.limits_work)
         self._asked_deep = self._used_deep = False
+        self._was_refused_alone = False
 
     def begin(self) -> None:
-        self._race.start(next(self._waiting))
+        self._start(next(self._waiting))
 
     def run(self) -> Lane:
         """The lane whose output the call returns."""
@@ -54,11 +63,15 @@ class Director:
                 race.scratch.require_room()
                 if self._referee.accepts(lane):
                     return lane
-            deep = self._inspector.features()
+                if lane.outcome == "refused":  # The licence has fewer seats than we have lanes.
+                    self._was_refused_alone = lane.is_own and self._width.most_lanes == 1
+                    self._width.narrow_to_one()
+            self._inspector.listen()
             if self._is_winding_up():
-                if not race.running or race.seconds() > self._first_stop_seconds() + GRACE_SECONDS:
+                if self._has_waited_enough():
                     return self._referee.best_without_answer()
                 continue
+            self._replace_untrusted()
             if self._needs_own():
                 self._make_way_for({})
             if not race.running:
@@ -67,7 +80,7 @@ class Director:
             self._progress.relay()
             if not self._frozen:
                 self._fit_width()
-                self._use_deep_features(deep[0] if deep else None)
+                self._use_deep_features()
 
     def _first_stop_seconds(self) -> float:
         stopped = (lane for lane in self._race.lanes if lane.outcome == "stopped")
@@ -77,14 +90,32 @@ class Director:
         race = self._race
         return bool(race.signals.fatal) or (race.seconds_left() <= 0 and self._first_stop_seconds() < math.inf)
 
+    def _has_waited_enough(self) -> bool:
+        """A lane that ignores the limit is left behind, unless it is the bare solver and no other has a solution."""
+        race = self._race
+        if any(lane.is_own for lane in race.running) and not self._referee.has_incumbent():
+            return False
+        return not race.running or race.seconds() > self._first_stop_seconds() + GRACE_SECONDS
+
+    def _replace_untrusted(self) -> None:
+        """Once the inspector has read the instance, stop the lanes whose answers could not be returned."""
+        if untrusted := [lane for lane in self._race.running if not self._referee.may_win(lane)]:
+            self._race.drop(*untrusted)
+            for lane in untrusted:
+                # Had the lane ended first, the user's own settings would have followed; a frozen call cannot differ.
+                self._start_new({} if self._frozen else lane.configuration)
+
     def _needs_own(self) -> bool:
         """The escape hatch: a lane ended without an answer, or the race has overrun its prediction."""
         race = self._race
-        if any(lane.is_own and (lane.outcome != "lost" or lane in race.running) for lane in race.lanes):
+        own = [lane for lane in race.lanes if lane.is_own]
+        if any(lane.outcome not in ("lost", "refused") or lane in race.running for lane in own):
             return False
-        if not race.running or any(lane.outcome != "lost" for lane in race.lanes):
+        if any(lane.outcome == "refused" for lane in race.lanes):
+            return not race.running and not self._was_refused_alone
+        if not race.running or not self._all_ended_by_us():
             return True
-        patience = PATIENCE if self._width.fixed == 1 and not race.request.limit_seconds else 1
+        patience = PATIENCE if self._width.most_lanes == 1 and not race.request.limit_seconds else 1
         return not self._frozen and race.seconds() > patience * self._lineup.hatch_seconds
 
     def _make_way_for(self, configuration: Configuration) -> None:
@@ -92,17 +123,26 @@ class Director:
         running = self._race.running
         has_memory = self._width.has_memory(running)
         if running and not (has_memory and self._width.has_core(running)):
-            may_share = has_memory and len(running) == 1 and self._width.fixed != 1
+            may_share = has_memory and len(running) == 1 and self._width.most_lanes > 1
             if not may_share:
                 self._race.drop(running[-1])
         self._start(configuration)
 
+    def _start_new(self, configuration: Configuration) -> None:
+        """Start as much of a configuration as can be trusted, unless a lane has run just that."""
+        if self._inspector.is_unreadable():
+            configuration = {}
+        elif self._inspector.is_delicate():
+            configuration = cautious(self._race.request.solver["space"], configuration)
+        if all(lane.configuration != configuration for lane in self._race.lanes):
+            self._start(configuration)
+
     def _start(self, configuration: Configuration) -> None:
-        if not self._race.running:
-            self._race.start(configuration)
-            return
-        with contextlib.suppress(OSError):  # Out of processes: the lanes that run will do.
-            self._race.start(configuration)
+        try:
+            self._race.start(configuration, self._width.threads)
+        except OSError:
+            if not self._race.running:  # Otherwise we are out of processes, and the lanes that run will do.
+                raise
 
     def _fit_width(self) -> None:
         race, width = self._race, self._width
@@ -117,23 +157,22 @@ class Director:
         while self._all_ended_by_us() and width.has_core(race.running) and width.has_memory(race.running):
             if (configuration := next(self._waiting, None)) is None:
                 break
-            if all(lane.configuration != configuration for lane in race.lanes):
-                self._start(configuration)
+            self._start_new(configuration)
 
     def _all_ended_by_us(self) -> bool:
         return all(lane.outcome == "lost" for lane in self._race.lanes)
 
-    def _use_deep_features(self, features: dict[str, float] | None) -> None:
+    def _use_deep_features(self) -> None:
         race = self._race
         if not self._asked_deep and race.seconds() >= self._lineup.deep_seconds:
             self._asked_deep = True
             if self._width.has_memory(race.running):
                 with contextlib.suppress(OSError):
                     self._inspector.ask_for_features()
-        if features and not self._used_deep:
+        if not self._used_deep and (deep := self._inspector.features()):
             self._used_deep = True
-            better = self._lineup.revise(features, [lane.configuration for lane in race.lanes])
-            if better and not race.running[-1].is_own and self._all_ended_by_us():
+            better = self._lineup.revise(deep[0], [lane.configuration for lane in race.lanes])
+            if better and not race.running[-1].is_own and self._all_ended_by_us() and not self._inspector.is_delicate():
                 if not self._width.has_core(race.running):
                     race.drop(race.running[-1])
-                self._start(better)
+                self._start_new(better)

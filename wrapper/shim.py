@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
-from .binaries import VISITED, find_binary, load_solver
+from .binaries import STAND_INS, VISITED, find_binary, load_solver
 from .core import process
 from .core.exits import Interrupted, StepAside
 from .core.intake import Intake
@@ -34,7 +34,9 @@ def run(name: str) -> NoReturn:
     binary = find_binary(name, settings, intake.environment)
     if binary is None:
         where = f"at {path}" if (path := settings.solver_path(name)) else "on PATH"
-        _refuse(f"{name}-auto: no {name} {where}; set {PREFIX}{name.upper()} to the real solver's path", NOT_FOUND)
+        advice = f"set {PREFIX}{name.upper()} to the real solver's path"
+        extra = f", or install solver-auto's '{name}' extra" if name in STAND_INS else ""
+        _refuse(f"{name}-auto: no {name} {where}; {advice}{extra}", NOT_FOUND)
 
     try:
         if settings.mode == "off" or settings.problems:
@@ -80,6 +82,10 @@ def _command(name: str) -> Callable[[], NoReturn]:
 
 
 cadical = _command("cadical")
+cbc = _command("cbc")
 clasp = _command("clasp")
+cplex = _command("cplex")
+highs = _command("highs")
 kissat = _command("kissat")
 lingeling = _command("lingeling")
+scip = _command("scip")

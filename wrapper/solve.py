@@ -10,8 +10,8 @@ from .core.exits import StepAside
 from .core.intake import is_stream
 from .core.space import without
 from .director import Director
-from .instances.cnf import Cnf
 from .instances.inspector import Inspector
+from .instances.registry import look_at
 from .race.progress import Progress
 from .race.publish import Publication
 from .race.race import Race
@@ -39,7 +39,7 @@ def solve(request: Request, intake: Intake, settings: Settings, home: Home) -> P
         if is_stream(request.instance):
             request.spool = os.path.join(scratch.path, "instance")
             intake.spool(request.instance, request.spool, signals.await_readable)
-        instance = Cnf(request.spool or request.instance or "")
+        instance = look_at(request.instance_format, request.spool or request.instance or "")
         request.read_header(instance.comments)
 
         solver = request.solver
@@ -54,7 +54,7 @@ def solve(request: Request, intake: Intake, settings: Settings, home: Home) -> P
         }
         luck = None if frozen else os.urandom(1)[0]
         lineup = Lineup(home.plan(key_of(workload)), space, solver["presets"], instance.features, luck)
-        width = Width(1 if frozen else settings.lanes, scratch, instance.lane_bytes)
+        width = Width(1 if frozen else settings.lanes, scratch, instance.lane_bytes, request)
         signals.raise_if_interrupted()
 
         with Race(request, scratch, signals) as race, Inspector(instance, request, signals) as inspector:
@@ -81,6 +81,8 @@ def solve(request: Request, intake: Intake, settings: Settings, home: Home) -> P
             # Times that include a pause say nothing about a configuration.
             "lanes": [lane.record() for lane in race.lanes if lane.blamed or not race.was_suspended],
         }
+        if director.is_solo:
+            record["solo"] = True
         if deep:
             record["deep_features"], record["deep_seconds"] = deep
     home.add_record(record)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import itertools
 import math
 import os
@@ -16,7 +17,7 @@ import tomli
 from .core.intake import Intake
 from .core.space import is_forbidden, is_integer, normalise
 from .dialects.registry import dialect
-from .dialects.request import FAILED, SOLVED, STDOUT, Request, Result
+from .dialects.request import FAILED, SOLVED, STDOUT, Request, Result, Slot, read_file
 from .race.scratch import Scratch
 from .race.signals import Signals
 
@@ -32,8 +33,8 @@ RETRY_SECONDS = 600
 def survey(solver_id: str, profile_path: str, binary: list[str], environment: dict[str, str]) -> Solver:
     with open(profile_path, "rb") as file:
         profile = tomli.load(file)
-    # The listing must show the binary's defaults, not the ones of this call.
-    prefix = profile["grammar"].get("environment_prefix", "\0")
+    # The binary must show its own defaults, not the ones of this call.
+    prefix = (profile["grammar"].get("environment_prefix", "\0"), *profile["grammar"].get("unsupported_variables", ()))
     environment = {name: value for name, value in environment.items() if not name.startswith(prefix)}
     solver: Solver = {
         "id": solver_id,
@@ -64,24 +65,28 @@ def _interview(
             binary + question["arguments"],
             stdin=subprocess.DEVNULL,
             capture_output=True,
+            cwd=folder,
             env=environment,
             timeout=ANSWER_SECONDS,
         )
         return list(re.finditer(question["pattern"], answer.stdout.decode(errors="replace"), re.MULTILINE))
 
     solver["version"] = next((match["version"] for match in ask(profile["version"])), "unknown")
-    solver["options"] = {match["name"]: _option(match.groupdict()) for match in ask(profile["listing"])}
+    if "listing" in profile:
+        solver["options"] = {match["name"]: _option(match.groupdict()) for match in ask(profile["listing"])}
     space = solver["space"]
     for name, parameter in profile["parameters"].items():
-        if name in solver["options"] and (fitted := fit(parameter, solver["options"][name])):
+        is_listed = name in solver["options"] or "listing" not in profile
+        if is_listed and (fitted := fit(parameter, solver["options"].get(name, {}))):
             space["parameters"][name] = fitted
 
     kind = dialect(solver["dialect"])
     sample = os.path.join(folder, kind.sample_name)
     with open(sample, "w") as file:
         file.write(kind.sample)
-    request = kind(solver, binary, Intake(kind.sample_arguments(sample), environment))
-    drop_refused(space, lambda values: run_alone(request, values, folder, ANSWER_SECONDS).status == SOLVED)
+    with contextlib.chdir(folder):  # Away from the settings files of the caller's folder.
+        request = kind(solver, binary, Intake(kind.sample_arguments(sample), environment))
+        drop_refused(space, lambda values: run_alone(request, values, folder, ANSWER_SECONDS).status == SOLVED)
 
     for preset in profile.get("presets", []):
         values = normalise(space, preset["values"])
@@ -153,18 +158,21 @@ def drop_refused(space: Space, accepts: Callable[[Configuration], bool]) -> None
 def run_alone(request: Request, configuration: Configuration, scratch: str, timeout_seconds: float) -> Result:
     """Run one configuration to its end, outside any race."""
     with tempfile.TemporaryDirectory(dir=scratch) as folder, open(os.path.join(folder, STDOUT), "wb") as stdout:
-        command = request.command(configuration, folder)
+        command = request.command(configuration, Slot(folder, threads=1 if request.uses_all_cores else None))
         with open(command.stdin, "rb") as stdin:
             try:
                 ended = subprocess.run(
                     command.argv,
                     stdin=stdin,
                     stdout=stdout,
-                    stderr=subprocess.DEVNULL,
+                    stderr=stdout,
                     cwd=command.cwd,
                     env=request.environment,
                     timeout=timeout_seconds,
                 )
             except OSError:
                 return Result(FAILED)
+        complaint = request.solver["grammar"].get("complaint")  # Some solvers only mention a bad setting, and go on.
+        if complaint and re.search(complaint.encode(), read_file(stdout.name)):
+            return Result(FAILED)
         return request.result(folder, ended.returncode)

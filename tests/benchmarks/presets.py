@@ -2,11 +2,12 @@
 
     PYTHONPATH=tests python -m benchmarks.presets cadical --seconds 600
 
-Thompson sampling on a linear model of each family proposes finalists. They run on fresh instances, and presets are
+Thompson sampling on a linear model of each family finds finalists. They run on fresh instances, and presets are
 picked one by one for what they add to the ones before. Times are CPU seconds.
 """
 
 import argparse
+import contextlib
 import json
 import math
 import os
@@ -20,11 +21,11 @@ from random import Random
 
 import numpy as np
 
-from benchmarks import sat_families
+from benchmarks import mip_families, sat_families
 from solver_auto.binaries import find_binary, profile_path
 from solver_auto.core.intake import Intake
 from solver_auto.core.settings import Settings
-from solver_auto.core.space import is_forbidden, normalise
+from solver_auto.core.space import is_forbidden
 from solver_auto.dialects.registry import dialect
 from solver_auto.dialects.request import ANSWERS
 from solver_auto.learn.breeding import mutate
@@ -32,7 +33,7 @@ from solver_auto.learn.terms import Terms
 from solver_auto.survey import run_alone, survey
 
 CAP = 2.5  # A run is cut off at this multiple of the defaults' time.
-SHARED_SD, FAMILY_SD, NOISE_SD = 0.12, 0.12, 0.45
+SHARED_SD, FAMILY_SD, NOISE_SD = 0.1, 0.2, 0.45
 
 
 class Bench:
@@ -41,7 +42,7 @@ class Bench:
         self.binary = find_binary(name, Settings({}, os.environ), self.environment)
         self.solver = survey(name, profile_path(name), self.binary, self.environment)
         self.kind = dialect(self.solver["dialect"])
-        self.families = sat_families
+        self.families = sat_families if self.kind.instance_format == "cnf" else mip_families
         self.folder = folder
 
     def seconds(self, path, configuration, cap):
@@ -98,6 +99,7 @@ def finalists(bench, seconds, rng):
     training = {family: bench.instances(family, range(12), 6) for family in bench.families.FAMILIES}
     rows = {family: (np.zeros((terms.size,) * 2), np.zeros(terms.size)) for family in training if training[family]}
     spent = dict.fromkeys(rows, 0.0)
+    fastest = {family: (math.inf, {}) for family in rows}
     normal = np.random.default_rng(0)
     while sum(spent.values()) < seconds:
         family = min(spent, key=spent.get)
@@ -107,12 +109,13 @@ def finalists(bench, seconds, rng):
         for path, default in training[family]:
             configuration = climb(space, terms, mean + root @ normal.normal(size=terms.size), rng, toll=0.03)
             ratio = (bench.seconds(path, configuration, CAP * default) + 0.01) / (default + 0.01)
+            fastest[family] = min(fastest[family], (ratio, configuration), key=lambda pair: pair[0])
             (row,) = terms([configuration]) / NOISE_SD
             gram, moment = rows[family]
             rows[family] = gram + np.outer(row, row), moment + row * math.log(ratio) / NOISE_SD
         spent[family] += time.monotonic() - started
     found = [climb(space, terms, posterior(terms.size, rows, family)[0], rng, toll=0.02) for family in [None, *rows]]
-    return list(rows), [normalise(space, configuration) for configuration in found]
+    return list(rows), [one for one in found + [one for _, one in fastest.values()] if one]
 
 
 def main():
@@ -121,7 +124,7 @@ def main():
     parser.add_argument("--seconds", type=float, default=600, help="for the search; the final takes a few minutes more")
     parser.add_argument("--count", type=int, default=5)
     arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         bench = Bench(arguments.solver, folder)
         families, configurations = finalists(bench, arguments.seconds, Random(0))
         tests = {family: found for family in families if (found := bench.instances(family, range(100, 112), 5))}
@@ -136,13 +139,16 @@ def main():
             ]
         )
     print(f"# {bench.solver['version']}: speed-ups on {', '.join(tests)}", np.round(1 / ratios, 1), file=sys.stderr)
-    logs, best = np.log(ratios), np.full(len(tests), np.inf)
+    logs, best = np.log(ratios), np.zeros(len(tests))
     left = set(range(len(configurations)))
     while left and len(configurations) - len(left) < arguments.count:
-        pick = min(left, key=lambda index: np.minimum(best, logs[index]).mean() + 0.2 * logs[index].mean())
+        pick = min(left, key=lambda index: np.minimum(best, logs[index]).mean() + 0.1 * logs[index].mean())
         left.remove(pick)
         best = np.minimum(best, logs[pick])
-        values = ", ".join(f"{name} = {json.dumps(value)}" for name, value in configurations[pick].items())
+        values = ", ".join(
+            f"{json.dumps(name) if '/' in name else name} = {json.dumps(value)}"
+            for name, value in configurations[pick].items()
+        )
         print(f"\n[[presets]]\nspeedup = {math.exp(-logs[pick].mean()):.2f}\nvalues = {{ {values} }}")
 
 

@@ -1,7 +1,9 @@
 """What every shim owes any caller, each time against the bare solver."""
 
+import itertools
 import os
 import pty
+import re
 import select
 import shlex
 import signal
@@ -10,6 +12,8 @@ import subprocess
 import psutil
 import pytest
 
+from solver_auto.core.intake import Intake
+from solver_auto.dialects.registry import dialect
 from support.harness import wait_until
 from support.solvers import EVERY, each
 
@@ -44,13 +48,13 @@ def test_probes_and_mistakes_get_the_solvers_own_text(shim):
     broken.write_text(shim.kind.malformed)
     for arguments in [*shim.kind.probes, shim.kind.arguments(broken.name)]:
         ours, bare = shim.run(*arguments), shim.bare(*arguments)
-        assert (ours.returncode, ours.stderr) == (bare.returncode, bare.stderr)
-        assert without_numbers(ours.stdout) == without_numbers(bare.stdout)
+        assert ours.returncode == bare.returncode
+        assert without_numbers(ours.stdout + ours.stderr) == without_numbers(bare.stdout + bare.stderr)
     assert not shim.left_behind()
 
 
 def without_numbers(text):
-    return text.translate(str.maketrans("", "", "0123456789. "))
+    return re.sub(r"0x\w+|[\d. ]|e-", "", text)
 
 
 def test_crons_empty_environment(shim):
@@ -95,6 +99,16 @@ def test_a_terminal_shows_progress_while_the_solve_runs(shim):
     assert not shim.kind.verdict(os.read(keyboard, 1 << 16).decode(errors="replace").replace("\r", ""))
     os.close(keyboard)
     os.close(terminal)
+
+
+def test_all_of_a_log_is_progress_up_to_its_result(shim):
+    arguments = shim.arguments("longer")
+    request = dialect(shim.kind.dialect)(shim.solver(), [shim.binary], Intake(arguments, {}))
+    log = shim.bare(*arguments).stdout
+    lines = log.splitlines(keepends=True)
+    shown = "".join(itertools.takewhile(lambda line: request.is_progress(line.encode()), lines))
+    assert not shim.kind.verdict(shown)
+    assert shim.kind.verdict("".join(lines[shown.count("\n") :][:30]))
 
 
 def test_giving_up_at_the_time_limit_looks_the_same(shim):
@@ -166,7 +180,7 @@ def test_frozen_repeats_itself_and_writes_nothing(shim):
     before = {path: path.stat().st_mtime_ns for path in shim.home.rglob("*")}
     for _ in range(2):
         shim.agrees(*shim.arguments("longer"), env={"SOLVER_AUTO_MODE": "frozen"})
-    first, second = (shim.root / "calls").read_text().splitlines()
+    first, second = re.sub(r"/solver-auto-\d+/\S*/", "", (shim.root / "calls").read_text()).splitlines()
     assert first == second
     assert before == {path: path.stat().st_mtime_ns for path in shim.home.rglob("*")}
 

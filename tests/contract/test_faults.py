@@ -9,9 +9,8 @@ import pytest
 from solver_auto.state import files
 from support.harness import wait_until
 from support.proofs import satisfies
-from support.solvers import SAT, any_one, each
+from support.solvers import EVERY, SAT, any_one, each
 
-IF_TUNED = 'case "$1" in --*) {};; esac'
 FAULTS = {
     "lies": "echo 's SATISFIABLE'; echo 'v 1 0'; exit 10",
     "crashes": "kill -SEGV $$",
@@ -24,7 +23,7 @@ FAULTS = {
 @pytest.mark.parametrize("fault", FAULTS)
 @pytest.mark.parametrize("kind", ["feasible", "infeasible"])
 def test_a_faulty_configuration_loses_and_is_quarantined(shim, fault, kind):
-    shim.wrap(IF_TUNED.format(FAULTS[fault]))
+    shim.wrap(shim.if_tuned(FAULTS[fault]))
     faulty, _ = shim.explore(0)
     ours = shim.agrees(*shim.arguments(kind), env={"SOLVER_AUTO_LANES": "1"})
     assert kind == "infeasible" or satisfies(ours.stdout, shim.kind.instance(kind))
@@ -47,7 +46,7 @@ def test_a_fault_that_the_users_settings_share_blames_nobody(shim, script):
 
 @any_one(SAT)
 def test_a_lane_that_cannot_start_only_loses(shim):
-    shim.wrap(IF_TUNED.format("exec /no/such/program"))
+    shim.wrap(shim.if_tuned("exec /no/such/program"))
     shim.explore(0)
     shim.agrees(*shim.arguments("feasible"))
     assert not any(lane["blamed"] for lane in shim.races()[0]["lanes"])
@@ -56,7 +55,7 @@ def test_a_lane_that_cannot_start_only_loses(shim):
 @any_one(SAT)
 @pytest.mark.parametrize("lanes", ["1", "2"])
 def test_the_users_settings_rescue_a_race_that_overruns(shim, lanes):
-    shim.wrap(IF_TUNED.format("exec sleep 1000"))
+    shim.wrap(shim.if_tuned("exec sleep 1000"))
     shim.explore(0)
     (path,) = shim.home.glob("workloads/*/plan.json")
     files.write(str(path), files.read(path) | {"level": [-5.0, 0.0]})
@@ -66,9 +65,9 @@ def test_the_users_settings_rescue_a_race_that_overruns(shim, lanes):
     assert tuned[-1]["start_seconds"] + tuned[-1]["wall_seconds"] <= own["start_seconds"] + 0.001
 
 
-@any_one(SAT)
+@each(EVERY)
 def test_a_lane_that_ignores_the_time_limit_does_not_hold_the_call(shim):
-    shim.wrap('case "$1" in --time*) ;; --*) exec sleep 1000;; esac')
+    shim.wrap(shim.if_tuned("exec sleep 1000"))
     shim.agrees(*shim.arguments("endless", seconds=1))
     assert [lane["outcome"] for lane in shim.races()[0]["lanes"]] == ["stopped", "lost"]
 

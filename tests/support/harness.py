@@ -32,6 +32,9 @@ def wait_until(condition):
 class Shim:
     """The state folder and TMPDIR have spaces in their names in every test."""
 
+    # For `wrap`: print the arguments, and the files that they name.
+    SHOW_SETTINGS = 'echo "$@"; for word; do cat -- "${word#--options_file=}" 2>/dev/null; done'
+
     def __init__(self, kind, binary, root):
         self.kind, self.binary, self.root = kind, str(binary), root
         self.command = str(SCRIPTS / f"{kind.name}-auto")
@@ -54,8 +57,8 @@ class Shim:
         path.write_text(self.kind.instance(kind))
         return path
 
-    def arguments(self, kind, seconds=None):
-        return self.kind.arguments(self.write(kind).name, seconds)
+    def arguments(self, kind, seconds=None, **settings):
+        return self.kind.arguments(self.write(kind), seconds, **settings)
 
     def _options(self, options):
         merged = {name: value for name, value in (self.env | options.pop("env", {})).items() if value is not None}
@@ -134,7 +137,8 @@ class Shim:
             ],
             "deep_seconds": 1e6,
             "deep_saving": 0.0,
-            "safe_seconds": None,
+            "solo_cost": [1.0, 0.0],
+            "safe_seconds": 0.0,
         }
         files.write(Home(str(self.home)).plan_path(key_of(workload)), plan)
 
@@ -160,6 +164,11 @@ class Shim:
         self.solver()
         self.env["PROVOKE"] = "1"
 
+    def if_tuned(self, fault):
+        """For `wrap`: a script that runs `fault` in each lane that sets a parameter of the space."""
+        names = "|".join(name.replace("/", "[/ ]") for name in self.solver()["space"]["parameters"])
+        return f"if ({self.SHOW_SETTINGS}) | grep -Eq '(^|[ -])({names})([ =]|$)'; then {fault}; fi"
+
     def _processes(self):
         for process in psutil.process_iter():
             with contextlib.suppress(psutil.Error):
@@ -168,7 +177,9 @@ class Shim:
 
     def lanes(self):
         """This test's processes, other than shims and the learner."""
-        return [p for p, line in self._processes() if line and self.command not in line and "solver_auto" not in line]
+        return [
+            p for p, line in self._processes() if line and self.command not in line and "solver_auto.learn" not in line
+        ]
 
     def busy_lanes(self, count):
         """Wait until this many lanes are well into their search."""

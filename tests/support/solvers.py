@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks import sat_families
+from benchmarks import mip_families, sat_families
 
 SHARED = Path(__file__).parents[3] / "shared"
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the public instances are not beside the checkout")
@@ -40,13 +40,100 @@ class Sat:
         return re.findall(r"(?m)^(?:s \w+|c (?:s )?UNKNOWN)$", output)
 
 
+class Mip:
+    suffix = ".lp"
+    malformed = "Minimize\n obj: 2 x\nSubject To\n c: x y >= >= 1\nEnd\n"
+
+    def __init__(self, name, status, objective, probes):
+        self.name = self.dialect = name
+        self.probes = probes
+        self._status, self._objective = status, objective
+
+    def instance(self, kind):
+        family, seed, scale = {
+            "feasible": ("stable", 0, 0.4),
+            "infeasible": ("split", 0, 0.55),
+            "longer": ("guards", 0, 0.8),
+            "endless": ("near_split", 0, 2.5),
+        }[kind]
+        return mip_families.generate(family, seed, scale)
+
+    def arguments(self, path, seconds=None, gap=None, threads=None, solution=None):
+        """highs takes a gap only from a file, which is written beside the model."""
+        path = str(path)
+        if self.name == "highs":
+            if gap is not None:
+                Path(path + ".options").write_text(f"mip_rel_gap = {gap}\n")
+            given = {"time_limit": seconds, "threads": threads, "solution_file": solution}
+            given["options_file"] = gap and path + ".options"
+            return [path, *(f"--{name}={value}" for name, value in given.items() if value)]
+        names, saving = {
+            "cbc": (["-sec", "-ratio", "-threads"], "-solu"),
+            "scip": (["set limits time", "set limits gap", None], "write solution"),
+            "cplex": (["set timelimit", "set mip tolerances mipgap", "set threads"], "write"),
+        }[self.name]
+        settings = [(name, str(value)) for name, value in zip(names, (seconds, gap, threads), strict=True) if value]
+        if self.name == "cbc":
+            return [path, *sum(settings, ()), "-solve", *([saving, solution] if solution else [])]
+        commands = [
+            f'read "{path}"',
+            *map(" ".join, settings),
+            "optimize",
+            *[f'{saving} "{solution}"'] * bool(solution),
+        ]
+        return ["-c", *commands, "quit"] if self.name == "cplex" else ["-c", " ".join([*commands, "quit"])]
+
+    def answer(self, output):
+        """The status in words that all solvers share, and the objective if there is one."""
+        if not (found := re.search(self._status, output, re.MULTILINE)):
+            return None, None
+        text = found[0].lower()
+        if "gap" in text or "tolerance" in text:
+            text = "optimal"
+        words = ("time", "infeasible or unbounded", "unbounded or infeasible", "infeasible", "unbounded", "optimal")
+        status = next((word for word in words if word in text.partition(" time 0")[0].partition("time:")[0]), "stopped")
+        objective = re.search(self._objective + r"\s*([-+]?[\d.]+(?:e[-+]?\d+)?)", output[found.start() :])
+        return status, objective and float(objective[1])
+
+    def verdict(self, output):
+        status, objective = self.answer(output)
+        return [status, float(f"{objective:.6g}")] if status == "optimal" else [status] * bool(status)
+
+
+MIP = [
+    Mip(
+        "cbc",
+        r"^(Result - .*|Problem is \w+|Pre-processing says .*|Optimal - .*|(Primal|Dual) infeasible - .*)"
+        r"|^\S+ (Optimal|Infeasible|Unbounded) \S+ Obj: \S+ +Iters(?=.*\nTotal time)",
+        "(?:Objective value:|Optimal objective| Obj:)",
+        (["-stop"], ["dummy", "-AMPL", "-stop"], ["missing.lp", "-solve"], ["-no-such-option", "-stop"]),
+    ),
+    Mip(
+        "cplex",
+        r"^(MIP|Presolve|Barrier|\w+ simplex) - [^:\n]*",
+        "Objective =",
+        (["-c", "quit"], ["--no-such-option"], ["-c", "read missing.lp", "optimize"], ["-c", "set no such 1"]),
+    ),
+    Mip(
+        "highs",
+        r"^(  Status|Model status) .*",
+        "(?:Primal bound|Objective value +:)",
+        (["--version"], ["--help"], ["--no-such-option"], ["missing.lp"]),
+    ),
+    Mip(
+        "scip",
+        r"^SCIP Status .*",
+        "Primal Bound +:",
+        (["--version"], ["--help"], ["-f", "missing.lp"], ["-c", "set no such 1 quit"]),
+    ),
+]
 SAT = [
     Sat("cadical", "-t {}", "-c {}", "-n"),
     Sat("clasp", "--time-limit={}", "--solve-limit={}", "-q"),
     Sat("kissat", "--time={}", "--conflicts={}", "-n"),
     Sat("lingeling", "-T {}", "--clim={}", "-n"),
 ]
-EVERY = SAT
+EVERY = SAT + MIP
 
 
 def installed(kinds, *names):

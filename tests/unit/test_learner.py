@@ -26,6 +26,8 @@ def record(features, configurations, seconds):
             "start_seconds": 0,
             "wall_seconds": min(seconds),
             "outcome": "won" if own == min(seconds) else "lost",
+            "objective": None,
+            "bound": None,
             "blamed": False,
         }
         for configuration, own in zip(configurations, seconds, strict=True)
@@ -34,7 +36,7 @@ def record(features, configurations, seconds):
 
 
 def lineup(plan, features, luck, lanes=2, limit=None):
-    chosen = Lineup(plan, SPACE, SOLVER["presets"], features, luck).configurations(lanes == 1, limit, False)
+    chosen = Lineup(plan, SPACE, SOLVER["presets"], features, luck).configurations(lanes, limit, False)
     return list(itertools.islice(chosen, lanes))
 
 
@@ -90,3 +92,41 @@ def test_the_stored_races_are_bounded():
     for call in range(3 * MOST_RACES):
         absorb(snapshot, record(SMALL, [{}], [1 + call % 7]))
     assert (snapshot["calls"], len(snapshot["races"])) == (3 * MOST_RACES, MOST_RACES)
+
+
+def test_jobs_that_always_hit_their_limit_learn_from_solution_quality():
+    rng, snapshot, plan = Random(1), new_snapshot(WORKLOAD, []), None
+    for _ in range(40):
+        chosen = lineup(plan, SMALL, rng.randrange(256), limit=60)
+        race = record(SMALL, chosen, [60, 60])
+        for lane in race["lanes"]:
+            shortfall = 40 * 0.2 ** ("a" in lane["configuration"]) * 2 ** ("c" in lane["configuration"])
+            lane |= {"outcome": "stopped", "objective": 1000 - shortfall * rng.uniform(0.8, 1.2), "bound": 1000}
+        absorb(snapshot, race)
+        plan = replan(snapshot, SOLVER, rng)
+    own, tuned = lineup(plan, SMALL, None, limit=60)
+    assert own == {} and set(tuned) & set("ac") == {"a"}
+
+
+def test_where_every_answer_needs_confirming_the_users_settings_lead():
+    rng, snapshot, plan = Random(1), new_snapshot(WORKLOAD, []), None
+    for _ in range(25):
+        chosen = lineup(plan, SMALL, rng.randrange(256), lanes=1)
+        race = record(SMALL, [{}], [2.0])
+        if chosen != [{}]:
+            race["lanes"].append(record(SMALL, chosen, [1.0])["lanes"][0] | {"outcome": "doubted"})
+            race["wall_seconds"] = 3.0
+        absorb(snapshot, race)
+        plan = replan(snapshot, SOLVER, rng)
+    assert lineup(plan, SMALL, None)[0] == {}
+
+
+@pytest.mark.parametrize(("solo_seconds", "is_better"), [(2.0, True), (12.0, False)])
+def test_it_learns_whether_one_lane_should_have_all_threads(solo_seconds, is_better):
+    rng, snapshot, plan, solos = Random(1), new_snapshot(WORKLOAD, []), None, []
+    for _ in range(60):
+        solos.append(Lineup(plan, SPACE, [], SMALL, rng.randrange(256)).prefers_solo())
+        race = record(SMALL, [{}], [(solo_seconds if solos[-1] else 8.0) * rng.uniform(0.8, 1.2)])
+        absorb(snapshot, race | {"solo": solos[-1]})
+        plan = replan(snapshot, SOLVER, rng)
+    assert any(solos) and (sum(solos[-20:]) > 10) == is_better

@@ -80,6 +80,14 @@ NEVER = {
     "clasp": "parse- models enum-mode project opt- compute solve-limit time-limit out quiet lemma- verbose stats",
     "kissat": "relaxed strict incremental conflicts decisions time quiet verbose statistics profile flushproof",
     "lingeling": "clim dlim plim memlim witness verbose log check druplig profile sleeponabort exitonabort",
+    "cbc": "direction cutoff ratio fixondj dual primal objective allow increment max seconds cpp print output pre log "
+    "threads special more mipo testosi tighten strategy rens pfi cost local combine2 depthmini",
+    "cplex": "mip/tolerances simplex optimality benders mip/pool mip/limits/nodes mip/limits/solutions mip/limits/tree "
+    "timelimit mip/polish record read output work threads mip/strategy/file mip/strategy/sub tune preprocessing",
+    "highs": "mip_rel mip_abs objective small large user mip_feas dual infinite time mip_max write output log threads "
+    "parallel mip_lifting presolve mip_root_presolve",
+    "scip": "numerics exact reopt reading lp/check limits lp/iterlim display table write memory parallel concurrent "
+    "lp/threads heuristics/dualval presolving/maxrounds randomization conflict/restartnum branching/relpscost/pscost",
 }
 
 

@@ -21,6 +21,7 @@ LIMIT_MARGIN = 10  # The user's own settings never lose more than this fraction 
 DEEP_SECONDS = 0.1  # What deep features are taken to cost before it has been measured.
 DEEP_TOLL = 0.02  # The share of a solve's time spent on deep features to find out whether they help.
 WORTH_SWITCHING = 0.2  # In log seconds.
+SHORTEST_SOLO_SECONDS = 1.0  # Threads do little for a solve that ends near its root.
 
 
 class Lineup:
@@ -37,18 +38,26 @@ class Lineup:
         self.hatch_seconds = EARLIEST_HATCH_SECONDS
         self.deep_seconds = DEEP_SECONDS / DEEP_TOLL  # From when deep features repay their cost.
         self._is_familiar = False
+        self._predicted_seconds = 0.0
         if plan:
             self._point = expand(plan["basis"], features)
             self._means = [dot(entry["effect"], self._point) for entry in plan["entries"]]
             self._is_familiar = sum(membership(plan["basis"]["regions"], features)) > 0.5
         if plan and self._is_familiar:
-            seconds = math.exp(min(dot(plan["level"], self._point) + min(self._means), 20))
+            self._predicted_seconds = seconds = math.exp(min(dot(plan["level"], self._point) + min(self._means), 20))
             self.hatch_seconds = max(self.hatch_seconds, seconds * math.exp(HATCH_DEVIATIONS * plan["spread"]))
             self.deep_seconds = (plan["deep_seconds"] or DEEP_SECONDS) / (DEEP_TOLL + plan["deep_saving"])
             if seconds > self.deep_seconds:
                 self.deep_seconds = 0
 
-    def configurations(self, is_lone: bool, limit_seconds: float | None, limits_work: bool) -> Iterator[Configuration]:
+    def prefers_solo(self) -> bool:
+        """Whether one lane is to have all the threads: Thompson sampling between that and a race."""
+        if not self._plan or self._luck is None or self._predicted_seconds < SHORTEST_SOLO_SECONDS:
+            return False
+        mean, deviation = self._plan["solo_cost"]
+        return mean + deviation * (self._luck - 127.5) / 74 < 0  # A uniform byte, scaled to a deviation of 1.
+
+    def configurations(self, width: int, limit_seconds: float | None, limits_work: bool) -> Iterator[Configuration]:
         """The lanes, best first. Each is worked out only when there is room for it."""
         first: list[Configuration] = []
         if limit_seconds or limits_work:
@@ -57,6 +66,7 @@ class Lineup:
             self.hatch_seconds = min(self.hatch_seconds, slack)
             if longest is None or longest > slack:
                 first = [{}]
+        is_lone = width - len(first) <= 1  # The one tuned lane must do the exploring too.
         return self._in_order(first, self._ranked(self._plan, is_lone) if self._plan else self._cold())
 
     def _in_order(self, first: list[Configuration], rest: Iterator[Configuration]) -> Iterator[Configuration]:
@@ -91,6 +101,8 @@ class Lineup:
             pick = min(left, key=scores.__getitem__)
             left.remove(pick)
             yield entries[pick]["configuration"]
+            if len(left) == len(entries) - 1 and draws[pick][(turn + 3) % len(draws[pick])] > 0:
+                yield {}  # As often as the model doubts that the lead beats them, the user's own settings race.
             turn += 1
             if (len(entries) - len(left)) % 3 == 2:
                 scores = [-entry["skill"] for entry in entries]

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 BLOCK_BYTES = 1 << 20
 MOST_SPOOLED_BYTES = 4 << 30
+SCRIPT_SILENCE_SECONDS = 0.25
 
 
 def is_stream(path: str | None) -> bool:
@@ -37,6 +38,18 @@ class Intake:
         self._copy: int | None = None
         self._held = b""
         self._exhausted = False
+
+    def read_script(self, is_whole: Callable[[bytes], bool]) -> list[str]:
+        """The lines on stdin. A caller that falls silent before the end is waiting for a prompt."""
+        if os.isatty(0):
+            raise StepAside("interactive")
+        while not self._exhausted and not is_whole(self._held):
+            if len(self._held) > BLOCK_BYTES or not select.select([0], [], [], SCRIPT_SILENCE_SECONDS)[0]:
+                raise StepAside("interactive")
+            block = os.read(0, BLOCK_BYTES)
+            self._held += block
+            self._exhausted = not block
+        return os.fsdecode(self._held).split("\n")
 
     def spool(self, path: str | None, target: str, await_readable: Callable[[int], None]) -> None:
         """Copy the stream at `path`, or stdin, to the file `target`."""

@@ -19,6 +19,7 @@ class Parameter(TypedDict, total=False):
     around: float  # In a profile: stands for the range from default / around to default * around, on a log scale.
     log: bool
     default: Value
+    risky: bool | list[Value]  # All, or these, of its other values lie outside the cautious part of the space.
     when: dict[str, list[Value]]  # Active only while each of these parameters has one of these values.
 
 
@@ -56,7 +57,7 @@ class Solver(TypedDict):
     retry_after: NotRequired[float]  # Set when the binary did not answer: when to ask again, in Unix time.
 
 
-Outcome = Literal["won", "lost", "stopped", "failed", "lied", "doubted"]
+Outcome = Literal["won", "lost", "stopped", "refused", "failed", "lied", "doubted"]
 
 
 class LaneRecord(TypedDict):
@@ -65,6 +66,8 @@ class LaneRecord(TypedDict):
     wall_seconds: float
     cpu_seconds: float
     outcome: Outcome
+    objective: float | None
+    bound: float | None
     blamed: bool  # It lied or failed where another lane showed that the solve was possible.
 
 
@@ -88,6 +91,7 @@ class Record(TypedDict):
     features: Features
     deep_features: NotRequired[Features]
     deep_seconds: NotRequired[float]
+    solo: NotRequired[bool]  # One lane had all the threads, where several could have shared them.
     lanes: list[LaneRecord]
 
 
@@ -122,6 +126,7 @@ class Plan(TypedDict):
     entries: list[Entry]
     deep_seconds: float  # What the deep features cost.
     deep_saving: float  # The share of a solve's time that they are expected to save.
+    solo_cost: list[float]  # Log seconds of one lane with all threads over a race: mean and standard deviation.
     safe_seconds: float | None  # If all recent calls were answered, the longest of them.
 
 
@@ -141,6 +146,7 @@ class Snapshot(TypedDict):
     calls: int
     wall_seconds: float
     races: list[Record]
+    solos: list[Record]
     pool: list[Member]
     inherited: list[Preset]
     quarantine: list[Configuration]

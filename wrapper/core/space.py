@@ -55,6 +55,16 @@ def allows(space: Space, configuration: Configuration) -> bool:
     return normalise(space, configuration) == configuration and not is_forbidden(space, configuration)
 
 
+def cautious(space: Space, configuration: Configuration) -> Configuration:
+    """The part of a configuration that keeps to branching, node order, and fewer cuts or heuristics."""
+
+    def is_risky(name: str, value: Value) -> bool:
+        risky = space["parameters"][name].get("risky", False)
+        return value in risky if isinstance(risky, list) else risky
+
+    return normalise(space, {name: value for name, value in configuration.items() if not is_risky(name, value)})
+
+
 def without(space: Space, pinned: Collection[str]) -> Space:
     """What is left to tune beside the user's own settings.
 

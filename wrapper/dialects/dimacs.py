@@ -5,17 +5,31 @@ What differs between them is in the `[grammar]` table of each profile; solver-au
 
 from __future__ import annotations
 
-import mmap
 import os
 import re
 
 from ..core.exits import StepAside
-from .request import FAILED, SOLVED, SPOOL_ALIAS, STDOUT, UNSATISFIABLE, Command, Output, Request, Result, is_shell_safe
+from .request import (
+    FAILED,
+    SOLVED,
+    SPOOL_ALIAS,
+    STDOUT,
+    UNSATISFIABLE,
+    Command,
+    Output,
+    Request,
+    Result,
+    is_shell_safe,
+    read_file,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    import mmap
+
     from ..core.intake import Intake
     from ..core.shapes import Configuration, Solver, Value
+    from .request import Slot
 
 _COMPRESSED = (".gz", ".bz2", ".xz", ".lzma", ".7z", ".zip")
 _VERDICTS = {SOLVED: b"s SATISFIABLE\n", UNSATISFIABLE: b"s UNSATISFIABLE\n"}
@@ -35,12 +49,12 @@ class Argument:
 
 
 class DimacsRequest(Request):
+    instance_format = "cnf"
     sample_name = "sample.cnf"
     sample = "p cnf 4 5\n1 2 3 0\n-1 -2 0\n-2 -3 4 0\n-1 3 -4 0\n2 -3 -4 0\n"
 
     def __init__(self, solver: Solver, binary: list[str], intake: Intake) -> None:
         super().__init__(solver, binary, intake)
-        self._grammar = solver["grammar"]
         self._arguments: list[Argument] = []
         self._files = list(self._grammar["files"])
         self._proof_on_stdout = False
@@ -60,8 +74,6 @@ class DimacsRequest(Request):
         self.shows_progress = not self._proof_on_stdout
 
     def _read_environment(self) -> None:
-        if any(name in self.environment for name in self._grammar.get("tracing_variables", ())):
-            raise StepAside("unsupported option")
         if prefix := self._grammar.get("environment_prefix"):
             for variable, value in self.environment.items():
                 if variable.startswith(prefix):
@@ -140,7 +152,7 @@ class DimacsRequest(Request):
                 return "--" + matches[0]
         return flag
 
-    def command(self, configuration: Configuration, folder: str, seconds_left: float | None = None) -> Command:
+    def command(self, configuration: Configuration, slot: Slot) -> Command:
         # Ours come first: where a solver lets the last word win, the user has it.
         argv = self.binary + [_flag(name, value) for name, value in configuration.items()]
         if "colour_flag" in self._grammar and "colour" not in self._roles and os.isatty(1) and os.isatty(2):
@@ -153,21 +165,17 @@ class DimacsRequest(Request):
             if argument.role == "instance" and self.instance and self.spool:
                 text = SPOOL_ALIAS
             elif argument.role in ("proof", "result") and text in private:
-                text = os.path.join(folder, private[text])
+                text = os.path.join(slot.folder, private[text])
                 if _compression(text) and not is_shell_safe(text):
                     raise StepAside("compressed file with an awkward name")
-            elif argument.role == "time_limit" and seconds_left is not None:
-                text = str(max(1, round(seconds_left)))
+            elif argument.role == "time_limit" and slot.seconds_left is not None:
+                text = str(max(1, round(slot.seconds_left)))
             argv += argument.words(text)
         return Command(argv, stdin=self.spool)
 
     def _answer(self, folder: str) -> bytes | mmap.mmap:
         name = next((name for name in self.outputs if name.startswith("result")), STDOUT)
-        try:
-            with open(os.path.join(folder, name), "rb") as file:
-                return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-        except (OSError, ValueError):  # Missing or empty.
-            return b""
+        return read_file(os.path.join(folder, name))
 
     def result(self, folder: str, exit_code: int) -> Result:
         status = self._grammar["exit_codes"].get(str(exit_code), FAILED)

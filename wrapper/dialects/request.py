@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import mmap
 import os
 import stat
 
@@ -13,11 +14,13 @@ if TYPE_CHECKING:
     from ..core.shapes import Configuration, Solver
 
 # What a lane that has ended says about the instance.
-SOLVED = "solved"  # It has a model, which can be checked.
+SOLVED = "solved"  # It has a model or an optimum, which can be checked.
 UNSATISFIABLE = "unsatisfiable"
+NO_OPTIMUM = "infeasible or unbounded"  # Unlike UNSATISFIABLE, this rests on floating point.
 STOPPED = "stopped"  # It gave up, at a limit or on a signal.
+REFUSED = "refused"  # Its licence did not let it solve.
 FAILED = "failed"
-ANSWERS = (SOLVED, UNSATISFIABLE)
+ANSWERS = (SOLVED, UNSATISFIABLE, NO_OPTIMUM)
 
 # Files in each lane's folder.
 STDOUT = "stdout"
@@ -26,6 +29,15 @@ STDERR = "stderr"
 SPOOL_ALIAS = "/dev/stdin"  # How lanes name our copy of a FIFO. Its real path is long enough for solvers to cut it.
 
 _SHELL_SAFE = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-+,:@=%")
+
+
+class Slot:
+    """A lane's folder and, where they differ from the user's settings, its shares of the time limit and the threads."""
+
+    def __init__(self, folder: str, seconds_left: float | None = None, threads: int | None = None) -> None:
+        self.folder = folder
+        self.seconds_left = seconds_left
+        self.threads = threads
 
 
 class Command:
@@ -38,20 +50,24 @@ class Command:
 class Output:
     """A file that the caller expects. Text goes through `Request.present`; anything else is copied as it is."""
 
-    def __init__(self, path: str, is_text: bool, appends: bool = False) -> None:
+    def __init__(self, path: str, is_text: bool, is_log: bool = False) -> None:
         self.path = path
         self.is_text = is_text
-        self.appends = appends
+        self.is_log = is_log  # It is appended to, and the caller may follow it while the race runs.
 
 
 class Result:
-    def __init__(self, status: str) -> None:
+    def __init__(self, status: str, objective: float | None = None, bound: float | None = None) -> None:
         self.status = status
+        self.objective = objective  # Of the incumbent, as the solver reports it.
+        self.bound = bound
+        self.exit_code: int | None = None  # Where what we added to the command has changed it: the caller's due.
 
 
 class Request:
     """One solve, as the caller asked for it. A dialect's constructor raises `StepAside` for anything else."""
 
+    instance_format: str
     sample_name: str
     sample: str
     """A tiny instance, on which a binary shows whether it accepts a configuration."""
@@ -60,12 +76,18 @@ class Request:
         self.solver = solver
         self.binary = binary
         self.environment = intake.environment
+        self._grammar = solver["grammar"]
+        if any(name in self.environment for name in self._grammar.get("unsupported_variables", ())):
+            raise StepAside("unsupported environment variable")
         self.instance: str | None = None  # As the caller spelled it; None for stdin.
         self.spool: str | None = None  # Our copy of an instance that can be read only once.
         self.pinned: dict[str, str] = {}  # The user's own search settings.
         self.outputs: dict[str, Output] = {}  # By their names in a lane's folder.
         self.limit_seconds: float | None = None
         self.limits_work = False
+        self.most_threads: int | None = None
+        self.uses_all_cores = False  # Unless `most_threads` is set.
+        self.relative_gap = self.absolute_gap = 0.0
         self.shows_progress = True
 
     @classmethod
@@ -76,8 +98,8 @@ class Request:
     def read_header(self, comments: bytes) -> None:
         """Take note of the settings in the comments that open the instance."""
 
-    def command(self, configuration: Configuration, folder: str, seconds_left: float | None = None) -> Command:
-        """How to run one lane. A lane that starts late gets `seconds_left` in place of the user's time limit."""
+    def command(self, configuration: Configuration, slot: Slot) -> Command:
+        """How to run one lane. May write files into its folder."""
         raise NotImplementedError
 
     def result(self, folder: str, exit_code: int) -> Result:
@@ -91,12 +113,20 @@ class Request:
         """Whether this line of a running lane's log may be shown. The first that may not ends the showing."""
         raise NotImplementedError
 
-    def present(self, lines: bytes, folder: str) -> bytes:
-        """Whole lines of a lane's output, with the caller's paths in place of ours."""
+    def aliases(self, folder: str) -> dict[str, str]:
+        """The paths that a lane was given, and those that the caller knows them by."""
         paths = {os.path.join(folder, name): output.path for name, output in self.outputs.items()}
-        if self.spool and self.instance:
-            paths[SPOOL_ALIAS] = self.instance
-        for private, public in paths.items():
+        return paths | ({SPOOL_ALIAS: self.instance} if self.spool and self.instance else {})
+
+    def hidden_lines(self, folder: str) -> list[str]:
+        """What a lane says about files that only we asked for."""
+        return []
+
+    def present(self, lines: bytes, folder: str) -> bytes:
+        """Whole lines of a lane's output, as the caller is to see them."""
+        for line in self.hidden_lines(folder):
+            lines = lines.replace(os.fsencode(line + "\n"), b"")
+        for private, public in sorted(self.aliases(folder).items(), reverse=True):  # A path before its prefixes.
             lines = lines.replace(os.fsencode(private), os.fsencode(public))
         return lines
 
@@ -117,6 +147,15 @@ class Request:
             if self.instance and os.path.exists(self.instance) and os.path.samefile(path, self.instance):
                 raise StepAside("output file is the instance")
         self.outputs[name] = output
+
+
+def read_file(path: str) -> bytes | mmap.mmap:
+    """A lane's file, however large; empty if it is missing."""
+    try:
+        with open(path, "rb") as file:
+            return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+    except (OSError, ValueError):
+        return b""
 
 
 def is_shell_safe(path: str) -> bool:

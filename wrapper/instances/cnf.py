@@ -6,7 +6,7 @@ import itertools
 import re
 
 from ..core.exits import StepAside
-from .compressed import is_compressed, open_instance, plain_bytes
+from .compressed import open_instance, plain_bytes, samples
 from .instance import Content, Instance, Unreadable
 
 TYPE_CHECKING = False
@@ -16,8 +16,6 @@ if TYPE_CHECKING:
 
     from ..core.shapes import Features
 
-SAMPLE_BYTES = 1024
-SAMPLES = 8
 BLOCK_BYTES = 1 << 20
 MOST_HEADER_BYTES = 64 << 20
 SMALL_BYTES = 3 << 20  # Up to here, a check in plain Python costs less than importing numpy.
@@ -33,11 +31,11 @@ class Cnf(Instance):
             with open_instance(path) as file:
                 self.comments, variables, self.clauses = _header(file)
                 self._body_start = file.tell()
-                # Seeking in a compressed file unpacks all that comes before.
-                span = min(size, BLOCK_BYTES // 8) if is_compressed(path) else size - self._body_start
-                self.features = _features(variables, self.clauses, _sample(file, span))
+                lines = [line.split() for sample in samples(file, path) for line in sample]
         except Exception as error:  # Each decompressor has errors of its own.
             raise StepAside("not plain CNF") from error
+        clauses = [words[:-1] for words in lines if words[-1:] == [b"0"] and words[0] != b"c"]
+        self.features = _features(variables, self.clauses, clauses)
 
     def blocks(self) -> Iterator[bytes]:
         """The clauses' text, without comments, cut between numbers."""
@@ -93,17 +91,6 @@ def _header(file: BinaryIO) -> tuple[bytes, int, int]:
     if (p, cnf) != (b"p", b"cnf") or not 0 <= int(variables) < 1 << 31 or not 0 <= int(clauses) < 1 << 63:
         raise Unreadable
     return bytes(comments), int(variables), int(clauses)
-
-
-def _sample(file: BinaryIO, span: int) -> list[list[bytes]]:
-    """Clauses from evenly spaced places, since encodings write one kind of clause after another."""
-    start = file.tell()
-    clauses = []
-    for index in range(SAMPLES):
-        file.seek(start + index * max(SAMPLE_BYTES, span // SAMPLES))
-        lines = file.read(SAMPLE_BYTES).split(b"\n")[index > 0 : -1]
-        clauses += [words[:-1] for words in map(bytes.split, lines) if words[-1:] == [b"0"] and words[0] != b"c"]
-    return clauses
 
 
 def _features(variables: int, clauses: int, sample: list[list[bytes]]) -> Features:

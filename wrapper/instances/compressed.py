@@ -1,4 +1,4 @@
-"""Open an instance as solvers do: by its suffix."""
+"""Open an instance as solvers do, by its suffix, and sample its text."""
 
 from __future__ import annotations
 
@@ -6,10 +6,14 @@ import os
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
     from typing import BinaryIO
 
 _MODULES = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma", ".lzma": "lzma"}
 TYPICAL_RATIO = 5
+SAMPLES = 8
+SAMPLE_BYTES = 1024
+MOST_UNPACKED_BYTES = 1 << 17  # Seeking in a compressed file unpacks all that comes before.
 
 
 def is_compressed(path: str) -> bool:
@@ -25,3 +29,12 @@ def open_instance(path: str) -> BinaryIO:
 def plain_bytes(path: str) -> int:
     """The size of the text, or a guess at it."""
     return os.path.getsize(path) * (TYPICAL_RATIO if is_compressed(path) else 1)
+
+
+def samples(file: BinaryIO, path: str) -> Iterator[list[bytes]]:
+    """Whole lines from evenly spaced places in the rest of the file, since generators write one kind after another."""
+    start = file.tell()
+    span = min(plain_bytes(path), MOST_UNPACKED_BYTES) if is_compressed(path) else plain_bytes(path) - start
+    for index in range(SAMPLES):
+        file.seek(start + index * max(SAMPLE_BYTES, span // SAMPLES))
+        yield file.read(SAMPLE_BYTES).split(b"\n")[index > 0 : -1]

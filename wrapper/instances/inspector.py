@@ -19,6 +19,10 @@ if TYPE_CHECKING:
     from ..race.signals import Signals
     from .instance import Instance
 
+# A reader that has hung on a strange file must not hang the call.
+PATIENCE_SECONDS = 10
+SLOWEST_BYTES_PER_SECOND = 20 << 20
+
 
 class Inspector:
     """Questions and answers are lines of JSON. Whatever goes wrong in the child ends it, and we see only that."""
@@ -56,9 +60,16 @@ class Inspector:
 
     def features(self) -> tuple[Features, float] | None:
         """The deep features and their cost in CPU seconds, once they are there."""
-        self._listen()
         answer: tuple[Features, float] | None = self._answers.get("features")
         return answer
+
+    def is_unreadable(self) -> bool:
+        """Whether it is known by now that no solution can be checked."""
+        return self._instance.needs_inspector and self._child is not None and not self.descriptors
+
+    def is_delicate(self) -> bool:
+        """Whether that is known by now. It always is once a check has been answered."""
+        return bool(self._answers.get("delicate"))
 
     def check(self, folder: str) -> bool | None:
         """Whether the solution of the lane in `folder` holds; None if we cannot tell."""
@@ -68,9 +79,10 @@ class Inspector:
             except Unreadable:
                 return None
         self._ask(folder)
-        while folder not in self._answers and self.descriptors:
-            self._signals.wait(None, self.descriptors)
-            self._listen()
+        deadline = time.monotonic() + PATIENCE_SECONDS + self._instance.lane_bytes / SLOWEST_BYTES_PER_SECOND
+        while folder not in self._answers and self.descriptors and (seconds := deadline - time.monotonic()) > 0:
+            self._signals.wait(seconds, self.descriptors)
+            self.listen()
         return self._answers.get(folder)
 
     def _ask(self, question: str) -> None:
@@ -78,9 +90,10 @@ class Inspector:
         try:
             os.write(self._questions, json.dumps(question).encode() + b"\n")
         except BrokenPipeError:
-            self._listen()
+            self.listen()
 
-    def _listen(self) -> None:
+    def listen(self) -> None:
+        """Take in the news."""
         while self.descriptors:
             try:
                 news = os.read(self.descriptors[0], 1 << 16)
@@ -97,15 +110,17 @@ class Inspector:
             process.redirect(stream, os.devnull, os.O_RDWR)
         process.use_one_thread()
         content = self._instance.load()
+        paid = time.process_time() if self._instance.needs_inspector else 0  # The check needs that much anyway.
         with open(questions) as asked, open(answers, "w", buffering=1) as told:
+            print(json.dumps({"delicate": content.is_delicate()}), file=told)
             for question in map(json.loads, asked):
                 answer: object
                 if question == "features":
                     features = {name: float(f"{value:.4g}") for name, value in content.features().items()}
-                    answer = features, round(time.process_time(), 4)
+                    answer = features, round(time.process_time() - paid, 4)
                 else:
                     try:
                         answer = content.check(self._request.solution(question))
-                    except Unreadable:
+                    except (Unreadable, ValueError, IndexError):
                         answer = None
                 print(json.dumps({question: answer}), file=told)

@@ -14,6 +14,10 @@ class Unreadable(Exception):
 class Content:
     """A whole instance in memory. It lives in the inspector's process, where numpy may be loaded."""
 
+    def is_delicate(self) -> bool:
+        """Whether only the cautious part of the space may be trusted with it."""
+        return False
+
     def features(self) -> Features:
         raise NotImplementedError
 

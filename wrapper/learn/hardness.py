@@ -9,7 +9,6 @@ from the stored races: they then survive changes to the space and the basis.
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
 
 import numpy as np
 
@@ -17,6 +16,7 @@ from ..choose.basis import expand
 from ..core.shapes import Configuration, Preset, Record, Space
 from ..core.space import normalise
 from .censored import CensoredFit
+from .evidence import observations
 from .regions import lay_out
 from .terms import Array, Terms
 
@@ -29,16 +29,6 @@ EFFECT_SD = (0.12, 0.03, 0.12, 0.08)
 QUIRK = 0.8  # Each configuration has a term of its own, of this size, for what its values do only together.
 NOISE_SD = 0.4
 TOLL = 0.02  # Defaults are well tuned: a change that nothing speaks for is expected to cost this much.
-BLAME_FACTOR = 5  # A lane that is to blame counts as this many times slower than its race.
-
-
-def observations(race: Record) -> Iterator[tuple[Configuration, float, bool]]:
-    """For each lane that tells something: its configuration, its seconds, and whether they are only a lower bound."""
-    for lane in race["lanes"]:
-        if lane["blamed"]:
-            yield lane["configuration"], BLAME_FACTOR * race["wall_seconds"], True
-        elif lane["outcome"] in ("won", "lost", "stopped"):
-            yield lane["configuration"], lane["wall_seconds"], lane["outcome"] != "won"
 
 
 class Hardness:

@@ -10,7 +10,8 @@ import numpy as np
 from ..choose.basis import expand
 from ..core.shapes import Plan, Preset, Record, Snapshot, Solver, Workload
 from ..core.space import is_forbidden, normalise, without
-from .hardness import Hardness, observations
+from .evidence import observations
+from .hardness import FLOOR_SECONDS, Hardness
 from .pool import renew
 from .ratings import rate
 from .terms import Array
@@ -21,6 +22,8 @@ MOST_QUARANTINED = 500
 RECENT_CALLS = 20
 FEWEST_SAFE_CALLS = 8
 HEIRS = 3
+MOST_SOLOS = 40
+SOLO_COST = 0.4, 0.3  # The prior for `solo_cost`: small solves gain more from a race than from threads.
 
 
 def new_snapshot(workload: Workload, inherited: list[Preset]) -> Snapshot:
@@ -30,6 +33,7 @@ def new_snapshot(workload: Workload, inherited: list[Preset]) -> Snapshot:
         "calls": 0,
         "wall_seconds": 0.0,
         "races": [],
+        "solos": [],
         "pool": [],
         "inherited": inherited,
         "quarantine": [],
@@ -48,7 +52,9 @@ def absorb(snapshot: Snapshot, record: Record) -> None:
     del quarantine[:-MOST_QUARANTINED]
 
     races = snapshot["races"]
-    if any(observations(record)):
+    if record.get("solo"):  # Its time says more about its threads than about its configuration.
+        snapshot["solos"] = [*snapshot["solos"], record][-MOST_SOLOS:]
+    elif observations(record):
         races.append(record)
     if len(races) > MOST_RACES:
         # Long races decide the total, so they stay longer; but every race goes in the end.
@@ -97,6 +103,7 @@ def replan(snapshot: Snapshot, solver: Solver, rng: Random) -> Plan | None:
         ],
         "deep_seconds": float(np.median(costs)) if costs else 0.0,
         "deep_saving": _deep_saving(model, effects[0], races),
+        "solo_cost": _solo_cost(model, effects[0], races, snapshot["solos"]),
         "safe_seconds": max(race["wall_seconds"] for race in recent) if is_safe else None,
     }
 
@@ -110,3 +117,23 @@ def _deep_saving(model: Hardness, effects: Array, races: list[Record]) -> float:
             blind_choice = np.argmin(effects @ expand(model.basis, race["features"]))
             savings.append(1 - math.exp(informed.min() - informed[blind_choice]))
     return round(sum(savings) / len(savings), 3) if savings else 0.0
+
+
+def _solo_cost(model: Hardness, effects: Array, races: list[Record], solos: list[Record]) -> list[float]:
+    """Compare how solo calls and races have fared against what the model predicts for their instances."""
+
+    def surprises(records: list[Record]) -> list[float]:
+        points = [expand(model.basis, record["features"]) for record in records]
+        return [
+            math.log(min(one.seconds for one in seen) + FLOOR_SECONDS) - model.level @ point - (effects @ point).min()
+            for record, point in zip(records, points, strict=True)
+            if (seen := [one for one in observations(record) if not one.is_bound])
+        ]
+
+    mean, deviation = SOLO_COST
+    if (alone := surprises(solos)) and (raced := surprises(races[-MOST_SOLOS:])):
+        precision = 1 / (model.spread**2 * (1 / len(alone) + 1 / len(raced)))
+        total = precision + deviation**-2
+        mean = (precision * float(np.mean(alone) - np.mean(raced)) + mean * deviation**-2) / total
+        deviation = total**-0.5
+    return [round(mean, 3), round(deviation, 3)]

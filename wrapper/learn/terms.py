@@ -31,7 +31,11 @@ class Terms:
         self._parameters = space["parameters"]
         self._first: dict[str, int] = {}
         self.size = 0
+        self._weight: dict[str, float] = {}
         for name, parameter in self._parameters.items():
+            # A switch for a whole technique is expected to matter more than the settings within it.
+            children = sum(name in other.get("when", ()) for other in self._parameters.values())
+            self._weight[name] = math.sqrt((1 + children / 2) / 2)
             self._first[name] = self.size
             self.size += 1 + (len(parameter["values"]) if "values" in parameter else 2 * RAMPS)
 
@@ -39,10 +43,10 @@ class Terms:
         rows = np.zeros((len(configurations), self.size))
         for row, configuration in zip(rows, configurations, strict=True):
             for name, value in configuration.items():
-                parameter, first = self._parameters[name], self._first[name]
+                parameter, first, weight = self._parameters[name], self._first[name], self._weight[name]
                 if "values" in parameter:
                     # The values of one parameter have in common that they leave its default.
-                    row[first] = row[first + 1 + parameter["values"].index(value)] = math.sqrt(0.5)
+                    row[first] = row[first + 1 + parameter["values"].index(value)] = weight
                     continue
                 share = share_of_range(parameter, value)
                 origin = share_of_range(parameter, parameter["default"]) if "default" in parameter else 0.0
@@ -50,5 +54,5 @@ class Terms:
                 upward = share >= origin
                 distance = abs(share - origin) / ((1 - origin if upward else origin) or 1)
                 for ramp in range(RAMPS):
-                    row[first + 1 + upward * RAMPS + ramp] = min(max(distance * RAMPS - ramp, 0), 1) * math.sqrt(0.5)
+                    row[first + 1 + upward * RAMPS + ramp] = min(max(distance * RAMPS - ramp, 0), 1) * weight
         return rows

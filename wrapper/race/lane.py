@@ -39,6 +39,9 @@ class Lane:
 
         self.child = Child(signals, become_solver)
 
+    def exit_code(self) -> int:
+        return (self.child.exit_code or 0) if self.result.exit_code is None else self.result.exit_code
+
     def record(self) -> LaneRecord:
         return {
             "configuration": self.configuration,
@@ -46,5 +49,7 @@ class Lane:
             "wall_seconds": round(self.wall_seconds, 4),
             "cpu_seconds": round(self.child.cpu_seconds, 4),
             "outcome": self.outcome,
+            "objective": self.result.objective,
+            "bound": self.result.bound,
             "blamed": self.blamed,
         }

@@ -20,45 +20,63 @@ QUIET_SECONDS_AT_TERMINAL = 1
 BLOCK_BYTES = 1 << 18
 
 
+class Feed:
+    """One log of the lane that is followed, on its way to the caller's stdout or log file."""
+
+    def __init__(self) -> None:
+        self.descriptor: int | None = None  # Set once something is to be shown.
+        self.read_bytes = 0
+        self.unsent = b""
+
+
 class Progress:
     def __init__(self, race: Race) -> None:
         self._race = race
         self._from_seconds = QUIET_SECONDS_AT_TERMINAL if os.isatty(1) else QUIET_SECONDS
         self._lane: Lane | None = None
-        self._read_bytes = 0
-        self.unsent = b""
+        logs = (name for name, output in race.request.outputs.items() if output.is_log)
+        self.feeds = {name: Feed() for name in (STDOUT, *logs)}
 
-    def shown_bytes(self, lane: Lane) -> int:
-        """How much of this lane's stdout is out already, or is in `unsent`."""
-        return self._read_bytes if lane is self._lane else 0
+    def shown_bytes(self, lane: Lane, name: str) -> int:
+        """How much of this lane's log is out already, or is in its feed's `unsent`."""
+        return self.feeds[name].read_bytes if lane is self._lane else 0
 
     def relay(self) -> None:
-        """Pass on what the caller is ready to take: a caller that does not read must not stall the race."""
         race = self._race
         if race.seconds() < self._from_seconds or not race.request.shows_progress or not race.running:
             return
         if self._lane not in race.running:
-            self._lane, self._read_bytes = race.running[0], 0
-        if not self.unsent:
-            self._read(self._lane)
-        while self.unsent and select.select([], [1], [], 0)[1]:
+            self._lane = race.running[0]
+            for feed in self.feeds.values():
+                feed.read_bytes = 0
+        for name, feed in self.feeds.items():
+            if not feed.unsent:
+                self._read(self._lane, name, feed)
             try:
-                self.unsent = self.unsent[os.write(1, self.unsent[: select.PIPE_BUF]) :]
+                self._send(name, feed)
             except BrokenPipeError:
                 raise Interrupted(signal.SIGPIPE) from None
             except OSError:  # A solver does not stop for a log that cannot be written.
-                self.unsent = b""
+                feed.unsent = b""
 
-    def _read(self, lane: Lane) -> None:
+    def _read(self, lane: Lane, name: str, feed: Feed) -> None:
         request = self._race.request
         try:
-            with open(os.path.join(lane.folder, STDOUT), "rb") as log:
-                log.seek(self._read_bytes)
+            with open(os.path.join(lane.folder, name), "rb") as log:
+                log.seek(feed.read_bytes)
                 lines = log.readlines(BLOCK_BYTES)
-        except FileNotFoundError:  # The lane has only just started.
+        except FileNotFoundError:
             return
         for line in lines:
             if not line.endswith(b"\n") or not request.is_progress(line):
                 break
-            self._read_bytes += len(line)
-            self.unsent += request.present(line, lane.folder)
+            feed.read_bytes += len(line)
+            feed.unsent += request.present(line, lane.folder)
+
+    def _send(self, name: str, feed: Feed) -> None:
+        """Pass on what the caller is ready to take: a caller that does not read must not stall the race."""
+        if feed.descriptor is None and feed.unsent:
+            flags = os.O_WRONLY | os.O_CREAT | os.O_APPEND | os.O_NONBLOCK
+            feed.descriptor = 1 if name == STDOUT else os.open(self._race.request.outputs[name].path, flags, 0o666)
+        while feed.descriptor and feed.unsent and select.select([], [feed.descriptor], [], 0)[1]:
+            feed.unsent = feed.unsent[os.write(feed.descriptor, feed.unsent[: select.PIPE_BUF]) :]

@@ -26,33 +26,33 @@ class Publication:
     def __init__(self, request: Request, lane: Lane, progress: Progress) -> None:
         self._request = request
         self._folder = lane.folder
-        self._exit_code = lane.child.exit_code or 0
-        self._unsent = progress.unsent
+        self._exit_code = lane.exit_code()
+        self._unsent = {name: feed.unsent for name, feed in progress.feeds.items()}
         self._files: dict[str, BinaryIO] = {}
         for name in (*request.outputs, STDOUT, STDERR):
             with contextlib.suppress(FileNotFoundError):
                 self._files[name] = open(os.path.join(lane.folder, name), "rb")  # noqa: SIM115
-        if STDOUT in self._files:
-            self._files[STDOUT].seek(progress.shown_bytes(lane))
+        for name in self._files.keys() & progress.feeds.keys():
+            self._files[name].seek(progress.shown_bytes(lane, name))
 
     def deliver(self) -> int:
         """Files come first, so they are whole when the caller sees the verdict. Returns the exit code."""
         for name, output in self._request.outputs.items():
             if name in self._files:
                 try:
-                    with open(output.path, "ab" if output.appends else "wb") as target:
+                    with open(output.path, "ab" if output.is_log else "wb") as target:
                         target.writelines(self._blocks(name, output.is_text))
                 except OSError as error:
                     # The solver's text would say that the file was written.
                     _write(2, os.fsencode(f"solver-auto: cannot write {output.path}: {error.strerror}\n"))
                     return 1
-        _write(1, self._unsent)
         for stream, name in ((1, STDOUT), (2, STDERR)):
             for block in self._blocks(name, is_text=True):
                 _write(stream, block)
         return self._exit_code
 
     def _blocks(self, name: str, is_text: bool) -> Iterator[bytes]:
+        yield self._unsent.get(name, b"")
         while (source := self._files.get(name)) and (block := source.read(BLOCK_BYTES)):
             yield self._request.present(block + source.readline(BLOCK_BYTES), self._folder) if is_text else block
 

@@ -6,6 +6,7 @@ import os
 import signal
 import time
 
+from ..dialects.request import Slot
 from .lane import Lane
 
 TYPE_CHECKING = False
@@ -14,6 +15,8 @@ if TYPE_CHECKING:
     from ..dialects.request import Request
     from .scratch import Scratch
     from .signals import Signals
+
+LATE_SECONDS = 0.1  # A lane that starts before this keeps the time limit as the user wrote it.
 
 
 class Race:
@@ -40,11 +43,13 @@ class Race:
         """Until the user's time limit, which holds for the call as a whole."""
         return (self.request.limit_seconds or float("inf")) - self.seconds()
 
-    def start(self, configuration: Configuration) -> None:
+    def start(self, configuration: Configuration, threads: int | None) -> None:
         lane = Lane(configuration, os.path.join(self.scratch.path, f"lane{os.urandom(3).hex()}"), self.seconds())
         os.mkdir(lane.folder)
-        is_late = self.lanes and self.request.limit_seconds
-        command = self.request.command(configuration, lane.folder, self.seconds_left() if is_late else None)
+        is_late = self.request.limit_seconds and lane.start_seconds > LATE_SECONDS
+        command = self.request.command(
+            configuration, Slot(lane.folder, self.seconds_left() if is_late else None, threads)
+        )
         lane.launch(command, self.request.environment, self.signals)
         self.lanes.append(lane)
         self.running.append(lane)

@@ -6,6 +6,7 @@ from . import machine
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from ..dialects.request import Request
     from .lane import Lane
     from .scratch import Scratch
 
@@ -14,20 +15,32 @@ SMALL_BYTES = 64 << 20
 
 
 class Width:
-    """`fixed` is the user's number of lanes: load does not change it, but memory still does."""
+    """`fixed` is the user's number of lanes: load does not change it, but memory and the user's threads still do."""
 
-    def __init__(self, fixed: int | None, scratch: Scratch, lane_bytes: int) -> None:
-        self.fixed = fixed
+    def __init__(self, fixed: int | None, scratch: Scratch, lane_bytes: int, request: Request) -> None:
+        self._fixed = fixed
         self._scratch = scratch
-        self._cores = fixed or machine.cores()
+        self._cores = machine.cores()
         self._lane_bytes = max(lane_bytes, SMALL_BYTES)
+        self.most_lanes = min(filter(None, (fixed, request.most_threads)), default=MOST_LANES)
+        self.threads: int | None = None  # For each lane; None leaves the user's setting.
+        threads = request.most_threads or (self._cores // scratch.calls() if request.uses_all_cores else None)
+        if threads is not None and (lanes := self.share()) > 1:
+            self.threads = max(1, threads // lanes)
+        if request.most_threads:
+            self.most_lanes = min(self.most_lanes, request.most_threads // (self.threads or request.most_threads))
+
+    def narrow_to_one(self, with_all_threads: bool = False) -> None:
+        self.most_lanes = 1
+        if with_all_threads:
+            self.threads = None
 
     def share(self) -> int:
         """Calls on the same cores split them evenly."""
-        return self.fixed or max(1, min(MOST_LANES, self._cores // self._scratch.calls()))
+        return max(1, min(self.most_lanes, self._fixed or self._cores // self._scratch.calls()))
 
     def has_core(self, running: list[Lane]) -> bool:
-        return len(running) < self.share() and (self.fixed is not None or machine.idle_cores() >= 1)
+        return len(running) < self.share() and (self._fixed is not None or machine.idle_cores() >= 1)
 
     def has_memory(self, running: list[Lane]) -> bool:
         """For one more lane, with as much again to grow into."""

@@ -1,0 +1,77 @@
+import math
+
+import pytest
+
+from benchmarks import mip_families
+from solver_auto.choose.basis import position
+from solver_auto.instances.instance import Unreadable
+from solver_auto.instances.mip import Mip
+
+BIG_M = (
+    "Minimize\n o: x + 100 y\nSubject To\n need: x >= 50\n link: x - 1e9 y <= 0\nBounds\n x <= 80\nBinaries\n y\nEnd\n"
+)
+NL = (
+    "g3 1 1 0\n 2 2 1 0 0\n 0 0\n 0 0\n 0 0 0\n 0 0 0 1\n 1 0 0 0 0\n 3 2\n 0 0\n 0 0 0 0 0\n"
+    "C0\nn0\nC1\nn0\nO0 0\nn0\nx1\n0 3\nr\n2 50\n1 0\nb\n0 0 80\n0 0 1\nk1\n2\n"
+    "J0 1\n0 1\nJ1 2\n0 1\n1 -1e9\nG0 2\n0 1\n1 100\n"
+)
+
+
+def load(tmp_path, text, name="m.lp"):
+    (tmp_path / name).write_text(text)
+    return Mip(str(tmp_path / name)).load()
+
+
+@pytest.mark.parametrize(("text", "name", "x", "y"), [(BIG_M, "m.lp", "x", "y"), (NL, "m.nl", "0", "1")])
+def test_the_check_rounds_integers_first(tmp_path, text, name, x, y):
+    model = load(tmp_path, text, name)
+    points = [(50, 1), (49.999999, 0.9999999), (50, 5e-8), (49.9, 1), (81, 1), (50, 0.5), (50, 2), ("nan", 1)]
+    assert [model.check(f"{x} {a}\n{y} {b}".encode()) for a, b in points] == [True, True] + [False] * 6
+    assert not model.check(b"")
+    assert model.is_delicate()
+    with pytest.raises(Unreadable):
+        model.check(b"z 1")
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        (BIG_M.replace("100 y", "[ x ^ 2 ] / 2"), "m.lp"),
+        (BIG_M.replace("End", "Semi-Continuous\n x\nEnd"), "m.lp"),
+        (BIG_M.replace("1e9", "1e-12"), "m.lp"),
+        (BIG_M, "m.txt"),
+        (NL.replace("C1\nn0", "C1\no2\nv0\nv1"), "m.nl"),
+        (NL + "S0 1 sosno\n0 1\n", "m.nl"),
+    ],
+)
+def test_a_model_that_is_not_plainly_linear_is_unreadable(tmp_path, text, name):
+    with pytest.raises(Unreadable):
+        load(tmp_path, text, name)
+
+
+def test_features_of_a_hand_worked_model(tmp_path):
+    model = load(tmp_path, BIG_M.replace("1e9", "100"))
+    expected = {
+        "columns": 2,
+        "nonzeros": 3,
+        "density_share": 0.75,
+        "binary_share": 0.5,
+        "greater_share": 0.5,
+        "matrix_span": 100,
+        "column_degree_max": 2,
+        "row_degree_mean": 1.5,
+        "fractional_share": 1,
+    }
+    assert {name: model.features()[name] for name in expected} == expected
+    assert not model.is_delicate()
+
+
+def test_tier_0_tells_families_apart_better_than_their_instances(tmp_path):
+    def place(family, seed):
+        (tmp_path / "m.lp").write_text(mip_families.generate(family, seed))
+        features = Mip(str(tmp_path / "m.lp")).features
+        return position(sorted(features), features)
+
+    for family in mip_families.FAMILIES:
+        nearest = min(mip_families.FAMILIES, key=lambda other: math.dist(place(family, 0), place(other, 1)))
+        assert nearest == family

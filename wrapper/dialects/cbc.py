@@ -1,0 +1,129 @@
+"""Cbc 2.10 and the development line: settings and actions, executed from left to right."""
+
+from __future__ import annotations
+
+import os
+
+from ..core.exits import StepAside
+from .mip import PRIVATE_SOLUTION, MipRequest, number_after
+from .request import FAILED, NO_OPTIMUM, SOLVED, STOPPED, Command, Result, read_file
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..core.intake import Intake
+    from ..core.shapes import Configuration, Solver
+    from .request import Slot
+
+_STATUSES = {
+    b"Optimal": SOLVED,
+    b"Infeasible": NO_OPTIMUM,
+    b"Integer infeasible": NO_OPTIMUM,
+    b"Unbounded": NO_OPTIMUM,
+    b"Stopped": STOPPED,
+}
+
+
+class CbcRequest(MipRequest):
+    conclusion = (
+        rb"^(Result|Problem is|Pre-processing says|(Primal|Dual) infeasible|Cbc00(01|05|06|11|20|27)I)"
+        rb"|(Stopped|Infeasible|Unbounded) |Bound: .* Gap:|ERROR|errors on input"
+    )
+
+    def __init__(self, solver: Solver, binary: list[str], intake: Intake) -> None:
+        super().__init__(solver, binary, intake)
+        self._words = words = list(intake.arguments)
+        self._private: dict[int, str] = {}  # Positions in `_words` that name an output.
+        self._solve_at: int | None = None
+        # A model without `-import` is read only as the first argument, so our settings follow it.
+        self._first = int(bool(words) and not words[0].startswith("-") and os.path.isfile(words[0]))
+        if self._first:
+            self.set_instance(words[0])
+            words += ["-solve"] * (len(words) == 1)
+        position = self._first
+        while position < len(words):
+            position = self._take(position)
+        if self._solve_at is None:
+            raise StepAside("not a solve")
+
+    def _take(self, position: int) -> int:
+        """Take in the setting or action at this position, and return the position of the next."""
+        word, attached, value = self._words[position].lstrip("-").partition("=")
+        name, role = self.resolve([word.lower()], abbreviated=len(word) > 2)
+        if role is None:
+            raise StepAside("unsupported option")
+        if role == "quit":
+            return len(self._words)
+        if role == "action":
+            return position + 1
+        if role == "solve":
+            if self._solve_at is not None or not self.instance:
+                raise StepAside("not one solve")
+            self._solve_at = position
+            return position + 1
+
+        if not attached:
+            position += 1
+            if position == len(self._words):
+                raise StepAside("unsupported arguments")
+            value = self._words[position]
+        if role in ("solution", "output"):
+            if attached or self._solve_at is None:
+                raise StepAside("unusual output")
+            self._private[position] = self.add_file(value, is_text=False)
+            if role == "solution":
+                self.solution_name = self._private[position]
+        elif role == "layout":
+            if value not in ("normal", "all"):
+                raise StepAside("unusual output")
+        elif self._solve_at is not None:
+            raise StepAside("not one solve")
+        elif role == "model":
+            self.set_instance(value)
+        elif role == "input":
+            if not os.path.isfile(value):
+                raise StepAside("missing input file")
+        else:
+            self.note(name, role, value)
+        return position + 1
+
+    def command(self, configuration: Configuration, slot: Slot) -> Command:
+        words = list(self._words)
+        for position, name in self._private.items():
+            words[position] = os.path.join(slot.folder, name)
+        solve = self._solve_at or 0
+        if self.solution_name == PRIVATE_SOLUTION:
+            words[solve + 1 : solve + 1] = ["-solution", os.path.join(slot.folder, PRIVATE_SOLUTION)]
+        overrides = self.overrides(slot)
+        if overrides.get("threads") == 1:  # With 1, cbc would hand its nodes to a second thread.
+            overrides["threads"] = 0
+        words[solve:solve] = _flags(overrides)
+        words[self._first : self._first] = _flags(self.in_profile_order(configuration))
+        return Command(self.binary + words)
+
+    def result(self, folder: str, exit_code: int) -> Result:
+        headline = read_file(os.path.join(folder, self.solution_name))[:200].partition(b"\n")[0]
+        status = next((status for start, status in _STATUSES.items() if headline.startswith(start)), FAILED)
+        if exit_code:
+            return Result(FAILED)
+        if status == NO_OPTIMUM or b"no integer solution" in headline:
+            return Result(status)
+        bound = number_after(rb"(?:Lower|Upper) bound:", self.log(folder)) if status == STOPPED else None
+        return Result(status, number_after(b"objective value", headline), bound)
+
+    def solution(self, folder: str) -> bytes:
+        """Lines hold an index, a name, a value and a dual. Rows, if listed, come first and count from 0 too."""
+        columns: list[bytes] = []
+        for line in read_file(os.path.join(folder, self.solution_name))[:].splitlines()[1:]:
+            index, *name, value, _ = line.removeprefix(b"**").split()
+            if index == b"0":
+                columns.clear()
+            columns.append(b" ".join([*name, value]))
+        return b"\n".join(columns)
+
+    def present(self, lines: bytes, folder: str) -> bytes:
+        lines = lines.replace(os.fsencode(f" -solution {os.path.join(folder, PRIVATE_SOLUTION)}"), b"")
+        return super().present(lines, folder)
+
+
+def _flags(values: Configuration) -> list[str]:
+    return [word for name, value in values.items() for word in (f"-{name}", str(value))]

@@ -1,0 +1,111 @@
+"""HiGHS: a few flags, and one options file for the rest. A flag beats the file."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from ..core.exits import StepAside
+from .mip import PRIVATE_SOLUTION, MipRequest, number_after, read_settings, write_lines
+from .request import FAILED, NO_OPTIMUM, SOLVED, STDOUT, STOPPED, Command, Result, read_file
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..core.intake import Intake
+    from ..core.shapes import Configuration, Solver
+    from .request import Slot
+
+_STATUSES = {
+    b"Optimal": SOLVED,
+    b"Infeasible": NO_OPTIMUM,
+    b"Unbounded": NO_OPTIMUM,
+    b"Primal infeasible or unbounded": NO_OPTIMUM,
+}
+_FILES = ("solution_file", "log_file", "write_model_file", "write_basis_file")
+_OPTIONS = "options"
+
+
+class HighsRequest(MipRequest):
+    conclusion = rb"^Solving report|^Model (name|status)|^Presolve.*(nfeasible|nbounded)|ERROR"
+
+    def __init__(self, solver: Solver, binary: list[str], intake: Intake) -> None:
+        super().__init__(solver, binary, intake)
+        self._flags = self._read_flags(intake.arguments[::-1])
+        self._options_path = self._flags.pop("options_file", None)
+        self._lines = read_settings(self._options_path) if self._options_path is not None else []
+        self._names = []
+        given = {}
+        for line in self._lines:
+            name, given[name] = self.note_line(line)
+            self._names.append(name)
+        for name, value in self._flags.items():
+            self.note(*self.resolve([name], abbreviated=False), value)
+        given |= self._flags
+        if (
+            not self.instance
+            or given.get("write_solution_style", "0") != "0"
+            or given.get("solver", "choose") != "choose"
+            or ("write_solution_to_file" in given and not given.get("solution_file"))
+        ):
+            raise StepAside("unsupported option")
+
+        self._unasked = [name for name in ("log_file", "solution_file") if name not in given]
+        given.setdefault("log_file", "Highs.log")
+        self._files = {
+            name: self.add_file(given[name], is_log=name == "log_file") for name in _FILES if given.get(name)
+        }
+        self.solution_name = self._files.setdefault("solution_file", PRIVATE_SOLUTION)
+
+    def _read_flags(self, words: list[str]) -> dict[str, str]:
+        flags = {}
+        while words:
+            word = words.pop()
+            name, attached, value = word.removeprefix("--").partition("=")
+            if not word.startswith("-"):
+                name, value = "model_file", word
+            elif name not in self._grammar["flags"] or not (attached or words):
+                raise StepAside("unsupported option")
+            elif not attached:
+                value = words.pop()
+            if name in flags:
+                raise StepAside("unsupported arguments")
+            flags[name] = value
+        if "model_file" in flags:
+            self.set_instance(flags.pop("model_file"))
+        return flags
+
+    def command(self, configuration: Configuration, slot: Slot) -> Command:
+        ours = self.overrides(slot) | {key: os.path.join(slot.folder, name) for key, name in self._files.items()}
+        lines = [line for line, name in zip(self._lines, self._names, strict=True) if name not in ours]
+        values = {name: str(value).lower() for name, value in configuration.items()} | ours
+        options = write_lines(slot.folder, _OPTIONS, lines + [f"{name}={value}" for name, value in values.items()])
+        flags = [f"--{name}={value}" for name, value in self._flags.items() if name not in ours]
+        return Command([*self.binary, f"--model_file={self.instance}", f"--options_file={options}", *flags])
+
+    def result(self, folder: str, exit_code: int) -> Result:
+        head = read_file(os.path.join(folder, self.solution_name))[:300]
+        if exit_code not in (0, 1) or not head.startswith(b"Model status\n"):
+            return Result(FAILED)
+        text = head.split(b"\n")[1]
+        result = Result(_STATUSES.get(text, STOPPED), number_after(rb"\nFeasible\nObjective", head))
+        if result.status == STOPPED:
+            result.bound = number_after(b"Dual bound", self.log(folder, self._files.get("log_file", STDOUT)))
+        if self.solution_name == PRIVATE_SOLUTION:  # Writing it has replaced the run's exit code.
+            result.exit_code = int(b"limit" in text or text == b"Unknown")
+        return result
+
+    def solution(self, folder: str) -> bytes:
+        text = read_file(os.path.join(folder, self.solution_name))[:]
+        return text.partition(b"# Columns")[2].partition(b"\n")[2].partition(b"# Rows")[0]
+
+    def hidden_lines(self, folder: str) -> list[str]:
+        hidden = [f'Set option {name} to "{os.path.join(folder, self._files[name])}"' for name in self._unasked]
+        return [*hidden, f"Writing the solution to {os.path.join(folder, PRIVATE_SOLUTION)}"]
+
+    def present(self, lines: bytes, folder: str) -> bytes:
+        if self.solution_name == PRIVATE_SOLUTION:
+            lines = re.sub(rb"WARNING: \w+ +names .*\n(?=Writing the solution|WARNING: Row +names)", b"", lines)
+        return super().present(lines, folder)
+
+    def aliases(self, folder: str) -> dict[str, str]:
+        return super().aliases(folder) | {os.path.join(folder, _OPTIONS): self._options_path or _OPTIONS}

@@ -1,0 +1,162 @@
+"""What the MIP dialects share: the user's settings by name, and reading a lane's files."""
+
+from __future__ import annotations
+
+import itertools
+import os
+import re
+
+from ..core.exits import StepAside
+from .request import STDOUT, Output, Request, read_file
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..core.intake import Intake
+    from ..core.shapes import Configuration, Solver
+    from .request import Slot
+
+PRIVATE_SOLUTION = "checked.sol"  # Written for the check alone, when the caller asked for no solution.
+MOST_SETTINGS_BYTES = 1 << 20
+NUMBER = rb"([-+]?(?:\d+\.?\d*(?:[eE][-+]?\d+)?|inf))"
+_LINE_BUFFERED = ["/usr/bin/stdbuf", "-oL"]
+
+
+class MipRequest(Request):
+    """A name is a path such as `limits/time`. `[grammar.roles]` says what each means; `*` is a wildcard."""
+
+    instance_format = "mip"
+    sample_name = "sample.lp"
+    sample = (
+        "Maximize\n obj: 5 x + 4 y + 3 z\nSubject To\n a: 2 x + 3 y + z <= 5\n b: 4 x + y + 2 z <= 6.5\n"
+        "Bounds\n x <= 3\n y <= 3\n z <= 3\nGenerals\n x y z\nEnd\n"
+    )
+    conclusion: bytes
+    """Matches the first line of a log that tells of a result or an error."""
+
+    def __init__(self, solver: Solver, binary: list[str], intake: Intake) -> None:
+        super().__init__(solver, binary, intake)
+        self.solution_name = PRIVATE_SOLUTION
+        self.uses_all_cores = self._grammar.get("uses_all_cores", False)
+        self.relative_gap = self._grammar["default_gap"]
+        if os.isatty(1) and os.access(_LINE_BUFFERED[0], os.X_OK):  # As it would be at the terminal itself.
+            self.binary = _LINE_BUFFERED + binary
+
+    def resolve(self, words: list[str], abbreviated: bool) -> tuple[str, str | None]:
+        """The full name and the role of a setting; None for one that the profile does not know."""
+        roles = self._grammar["roles"]
+        name = "/".join(words)
+        tuned = self.solver["space"]["parameters"]
+        if name in roles or name in tuned:
+            return name, roles.get(name, "setting")
+        if abbreviated:
+            found = [known for known in {*roles, *tuned} if "*" not in known and _abbreviates(words, known)]
+            if len(found) > 1:
+                raise StepAside("ambiguous abbreviation")
+            if found:
+                return self.resolve(found[0].split("/"), False)
+        for pattern, role in roles.items():
+            head, star, tail = pattern.partition("*")
+            if (
+                star
+                and name.endswith(tail)
+                and (name.startswith(head) or (abbreviated and _abbreviates(words, pattern)))
+            ):
+                return name, role
+        return name, None
+
+    def note(self, name: str, role: str | None, value: str) -> None:
+        """Take in one of the user's settings."""
+        try:
+            if role == "time_limit":
+                self.limit_seconds = float(value) if 0 < float(value) < 1e9 else None
+            elif role == "threads":
+                self.most_threads = int(value) if 0 < int(value) < 100 else None
+                if not 0 <= int(value) < 100:
+                    raise ValueError
+            elif role == "gap":
+                self.relative_gap = float(value)
+            elif role == "absolute_gap":
+                self.absolute_gap = float(value)
+        except ValueError:
+            raise StepAside("unusual value") from None
+        if role == "unsupported":
+            raise StepAside("unsupported option")
+        self.limits_work |= role == "work_limit"
+        if role in (None, "setting", "threads", "gap", "absolute_gap"):
+            self.pinned[name] = value
+
+    def note_line(self, line: str) -> tuple[str, str]:
+        """Take in a `name = value` line of a settings file, and return both; for a blank line, empty strings."""
+        name, equals, value = (part.strip() for part in line.partition("="))
+        if not name or name.startswith("#"):
+            return "", ""
+        if not equals or not name.isascii():
+            raise StepAside("unreadable settings file")
+        value = value.split('"')[1] if value.startswith('"') else value.partition(" #")[0].strip()
+        self.note(*self.resolve(name.split("/"), abbreviated=False), value)
+        return name, value
+
+    def overrides(self, slot: Slot) -> Configuration:
+        """The lane's share of the user's limits, which must be set after the user's own settings."""
+        names = {role: name for name, role in self._grammar["roles"].items()}
+        values: Configuration = {}
+        if slot.seconds_left is not None:
+            values[names["time_limit"]] = round(max(slot.seconds_left, 0.1), 2)
+        if slot.threads is not None:
+            values[names["threads"]] = slot.threads
+        return values
+
+    def in_profile_order(self, configuration: Configuration) -> Configuration:
+        """A switch for a whole group must come before the settings within it."""
+        order = [*self.solver["space"]["parameters"], *configuration]
+        return {name: configuration[name] for name in order if name in configuration}
+
+    def set_instance(self, path: str) -> None:
+        if self.instance or not os.path.isfile(path) or path.startswith(("/dev/fd/", "/dev/stdin", "/proc/")):
+            raise StepAside("not one model file")
+        self.instance = path
+
+    def add_file(self, path: str, is_log: bool = False, is_text: bool = True) -> str:
+        """Returns the file's name in a lane's folder. It keeps the suffix, by which solvers pick the format."""
+        stem, suffix = os.path.splitext(path)
+        if suffix in (".gz", ".bz2") or stem.startswith(("~", "$")) or path in ("-", "stdout", "stderr"):
+            raise StepAside("unusual output")
+        name = f"output{len(self.outputs)}{suffix if suffix[1:].isalnum() else ''}"
+        self.add_output(name, Output(path, is_text, is_log))
+        return name
+
+    def is_progress(self, line: bytes) -> bool:
+        return not re.search(self.conclusion, line)
+
+    def log(self, folder: str, name: str = STDOUT) -> bytes:
+        """The end of a log, where the result is."""
+        return read_file(os.path.join(folder, name))[-(1 << 20) :]
+
+
+def _abbreviates(words: list[str], name: str) -> bool:
+    parts = name.split("/")
+    if parts[-1] == "*":
+        parts.pop()
+        words = words[: len(parts)]
+    return all(part.startswith(word or "\0") for word, part in itertools.zip_longest(words, parts, fillvalue=""))
+
+
+def read_settings(path: str) -> list[str]:
+    """The lines of a settings file or a script."""
+    if not os.path.isfile(path) or os.path.getsize(path) > MOST_SETTINGS_BYTES:
+        raise StepAside("unreadable settings file")
+    with open(path, "rb") as file:
+        return os.fsdecode(file.read()).split("\n")
+
+
+def write_lines(folder: str, name: str, lines: list[str]) -> str:
+    path = os.path.join(folder, name)
+    with open(path, "wb") as file:
+        file.write(os.fsencode("".join(line + "\n" for line in lines)))
+    return path
+
+
+def number_after(label: bytes, text: bytes) -> float | None:
+    """The first finite number that follows a match of `label`."""
+    found = re.search(label + rb"\s*" + NUMBER, text)
+    return float(found[1]) if found and abs(float(found[1])) < 1e20 else None

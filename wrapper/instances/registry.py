@@ -1,0 +1,13 @@
+"""From the name of an instance format to its code. A call imports only the one that it needs."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .instance import Instance
+
+
+def look_at(instance_format: str, path: str) -> Instance:
+    module = __import__(f"{__package__}.{instance_format}", fromlist=["*"])
+    instance: Instance = getattr(module, instance_format.title())(path)
+    return instance
