@@ -7,6 +7,8 @@ import os
 import sys
 from importlib.metadata import version
 
+from platformdirs import PlatformDirs
+
 from .commands import learn, status
 from .core import process
 from .state.config import load_settings
@@ -16,8 +18,12 @@ COMMANDS = {"status": status, "learn": learn}
 
 
 def build_parser() -> argparse.ArgumentParser:
+    folders = PlatformDirs("solver-auto")
     parser = argparse.ArgumentParser(
-        prog="solver-auto", description="Look after what the *-auto solver commands learn."
+        prog="solver-auto",
+        description="Look after what the *-auto solver commands learn.",
+        epilog=f"Settings: {folders.user_config_path / 'config.toml'}\nDefault state folder: {folders.user_data_dir}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("--version", action="version", version=f"solver-auto {version('solver-auto')}")
     commands = parser.add_subparsers(dest="command", required=True)

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 # These ends are the machine's doing, not the configuration's.
 _BLAMELESS = (CANNOT_START, -signal.SIGKILL, -signal.SIGTERM, -signal.SIGXFSZ, -signal.SIGXCPU)
-SAME_OBJECTIVE = 1e-6
+SAME_OBJECTIVE = 1e-4  # Relative. Feasibility tolerances alone can move an objective this far.
 
 
 class Referee:

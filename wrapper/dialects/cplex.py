@@ -144,7 +144,9 @@ class CplexRequest(MipRequest):
     def solution(self, folder: str) -> bytes:
         text = read_file(os.path.join(folder, self.solution_name))
         pairs = re.findall(rb'<variable name="([^"]*)"[^>]*? value="([^"]*)"', text)
-        return _unescape(b"\n".join(map(b" ".join, pairs))) if pairs else b"missing"
+        if not pairs:
+            raise ValueError("no solution")
+        return _unescape(b"\n".join(map(b" ".join, pairs)))
 
     def hidden_lines(self, folder: str) -> list[str]:
         if self.solution_name != PRIVATE_SOLUTION:

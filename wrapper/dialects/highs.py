@@ -96,7 +96,7 @@ class HighsRequest(MipRequest):
 
     def solution(self, folder: str) -> bytes:
         text = read_file(os.path.join(folder, self.solution_name))[:]
-        return text.partition(b"# Columns")[2].partition(b"\n")[2].partition(b"# Rows")[0]
+        return text[text.index(b"# Columns") :].partition(b"\n")[2].partition(b"# Rows")[0]
 
     def hidden_lines(self, folder: str) -> list[str]:
         hidden = [f'Set option {name} to "{os.path.join(folder, self._files[name])}"' for name in self._unasked]

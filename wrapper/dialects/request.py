@@ -106,7 +106,7 @@ class Request:
         raise NotImplementedError
 
     def solution(self, folder: str) -> bytes:
-        """The solution of a lane that solved the instance, in the form that the instance's check takes."""
+        """A lane's solution, in the form that the instance's check takes. Raises `ValueError` if there is none."""
         raise NotImplementedError
 
     def is_progress(self, line: bytes) -> bool:

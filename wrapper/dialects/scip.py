@@ -198,7 +198,7 @@ class ScipRequest(MipRequest):
             numbers = text.partition(b"\nOptions\n")[2].partition(b"objno")[0].split()
             count = int(numbers[int(numbers[0]) + 4])
             return b"\n".join(b"%d %s" % pair for pair in enumerate(numbers[len(numbers) - count :]))
-        lines = text.partition(b"\nobjective value:")[2].partition(b"\n\n")[0].splitlines()[1:]
+        lines = text[text.index(b"\nobjective value:") + 1 :].partition(b"\n\n")[0].splitlines()[1:]
         return b"\n".join(line.rpartition(b"(obj:")[0] for line in lines)
 
     def hidden_lines(self, folder: str) -> list[str]:

@@ -1,0 +1,89 @@
+"""Check a SAT profile's allow-list: each value must keep satisfiable formulas satisfiable, and proofs valid.
+
+    PYTHONPATH=tests python -m benchmarks.audit cadical
+
+The formulas are hard enough to reach inprocessing. Proofs go to drat-trim, and to lrat-check where the solver writes
+LRAT; both must be on PATH. A solver that writes no proofs is held to its verdicts alone.
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from pathlib import Path
+from random import Random
+
+from benchmarks import sat_families
+from benchmarks.presets import Bench
+from solver_auto.core.intake import Intake
+from solver_auto.core.space import is_forbidden, normalise
+from solver_auto.dialects.request import Slot
+from support.proofs import satisfies
+
+UNSATISFIABLE = [("miter", 1), ("factoring", 0), ("timetable", 1)]
+SATISFIABLE = [("preimage", 0), ("latin", 1)]
+
+
+def covering(space, rng):
+    """Configurations that between them have each value, and each end of a range, in force."""
+    left = [
+        (name, value)
+        for name, parameter in space["parameters"].items()
+        for value in parameter.get("values") or parameter["range"]
+        if value != parameter.get("default")
+    ]
+    while left:
+        picked = dict(rng.sample(left, min(5, len(left))))
+        for name in [*picked]:  # A parent whose default would leave this inactive takes another value.
+            for parent, values in space["parameters"][name].get("when", {}).items():
+                if parent in space["parameters"] and space["parameters"][parent].get("default") not in values:
+                    picked.setdefault(parent, values[0])
+        if not is_forbidden(space, configuration := normalise(space, picked)):
+            left = [pair for pair in left if pair not in configuration.items()]
+            yield configuration
+
+
+def verdicts(bench, configuration, folder):
+    def run(*arguments):
+        request = bench.kind(bench.solver, bench.binary, Intake(list(map(str, arguments)), dict(os.environ)))
+        return subprocess.run(request.command(configuration, Slot(folder)).argv, capture_output=True, text=True)
+
+    path = Path(folder, "formula.cnf")
+    for family, seed in SATISFIABLE:
+        path.write_text(sat_families.generate(family, seed))
+        yield "models", satisfies(run(path).stdout, path.read_text())
+    formats = {"drat-trim": []} | (
+        {"lrat-check": ["--lrat", "--no-binary"]} if "lrat" in bench.solver["options"] else {}
+    )
+    for family, seed in UNSATISFIABLE:
+        path.write_text(sat_families.generate(family, seed, 0.95))
+        if "proof" not in bench.solver["grammar"]["files"]:
+            yield "verdicts", run(path).returncode == 20
+            continue
+        for checker, flags in formats.items():
+            run(*flags, path, Path(folder, "wanted"))
+            report = subprocess.run([checker, path, Path(folder, "proof")], capture_output=True, text=True).stdout
+            yield checker, "VERIFIED" in report and "NOT VERIFIED" not in report
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("solver")
+    counts, faults = Counter(), 0
+    with tempfile.TemporaryDirectory() as folder:
+        bench = Bench(parser.parse_args().solver, folder)
+        presets = [preset["values"] for preset in bench.solver["presets"]]
+        for configuration in [*presets, *covering(bench.solver["space"], Random(0))]:
+            for check, holds in verdicts(bench, configuration, folder):
+                counts[check] += holds
+                faults += not holds
+                if not holds:
+                    print("failed:", check, configuration, flush=True)
+    print(f"{bench.solver['name']} {bench.solver['version']}: passed {dict(counts)}, failed {faults}")
+    sys.exit(bool(faults))
+
+
+if __name__ == "__main__":
+    main()

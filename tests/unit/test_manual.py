@@ -1,0 +1,41 @@
+"""The manual and the layout rules, held to the code."""
+
+import ast
+import re
+from importlib.metadata import distribution
+from pathlib import Path
+
+import pytest
+
+from solver_auto import cli
+from solver_auto.core import settings
+
+ROOT = Path(__file__).parents[2]
+
+
+def page(name):
+    return (ROOT / name).read_text().replace("\\-", "-")
+
+
+@pytest.mark.parametrize("name", ["docs/settings.md", "man/solver-auto-shims.1"])
+def test_each_setting_is_documented(name):
+    assert [setting for setting in settings.NAMES if settings.PREFIX + setting.upper() not in page(name)] == []
+
+
+def test_each_command_and_flag_is_documented():
+    for name, parser in cli.build_parser()._subparsers._group_actions[0].choices.items():
+        words = [f"solver-auto {name}", *re.findall(r"--\w+", parser.format_usage())]
+        assert all(word in page(text) for word in words for text in ("man/solver-auto.1", "docs/settings.md"))
+    shims = {entry.name for entry in distribution("solver-auto").entry_points} - {"solver-auto"}
+    assert shims == {f"{path.stem}-auto" for path in ROOT.glob("solvers/*.toml")}
+    assert all(shim in page(text) for shim in shims for text in ("man/solver-auto-shims.1", "docs/callers.md"))
+
+
+def test_imports_point_down_the_table_in_the_architecture_page():
+    rows = re.findall(r"(?m)^\| (`.*?) \|", page("docs/architecture.md"))
+    depth = {name: index for index, row in enumerate(rows) for name in re.findall(r"\w+", row)}
+    for path in (ROOT / "wrapper").rglob("[!_]*.py"):
+        parts = path.relative_to(ROOT / "wrapper").with_suffix("").parts
+        for node in ast.walk(ast.parse(path.read_text())):
+            if isinstance(node, ast.ImportFrom) and node.level == len(parts):
+                assert depth[node.module.split(".")[0]] >= depth[parts[0]], (path.name, node.module)
