@@ -130,7 +130,7 @@ class Director:
 
     def _start_new(self, configuration: Configuration) -> None:
         """Start as much of a configuration as can be trusted, unless a lane has run just that."""
-        if self._inspector.is_unreadable():
+        if self._inspector.rules_out_tuning():
             configuration = {}
         elif self._inspector.is_delicate():
             configuration = cautious(self._race.request.solver["space"], configuration)

@@ -62,7 +62,7 @@ class Referee:
     def may_win(self, lane: Lane) -> bool:
         """As far as the inspector has told us by now."""
         space, configuration = self._race.request.solver["space"], lane.configuration
-        if self._inspector.is_unreadable():
+        if self._inspector.rules_out_tuning():
             return lane.is_own
         return not self._inspector.is_delicate() or cautious(space, configuration) == configuration
 

@@ -35,12 +35,13 @@ def covering(space, rng):
         if value != parameter.get("default")
     ]
     while left:
-        picked = dict(rng.sample(left, min(5, len(left))))
+        picked = dict(rng.sample(left, min(rng.choice([1, 8, 8]), len(left))))
         for name in [*picked]:  # A parent whose default would leave this inactive takes another value.
             for parent, values in space["parameters"][name].get("when", {}).items():
                 if parent in space["parameters"] and space["parameters"][parent].get("default") not in values:
                     picked.setdefault(parent, values[0])
-        if not is_forbidden(space, configuration := normalise(space, picked)):
+        configuration = normalise(space, picked)
+        if not is_forbidden(space, configuration) and any(pair in configuration.items() for pair in left):
             left = [pair for pair in left if pair not in configuration.items()]
             yield configuration
 

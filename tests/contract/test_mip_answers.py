@@ -84,7 +84,7 @@ def test_with_presolve_off_the_checks_alone_keep_the_answer_right(shim):
     assert shim.kind.verdict(ours.stdout) == ["optimal", 1081]
     first = shim.races()[0]["lanes"][0]
     assert first["configuration"] == hazard
-    assert first["blamed"] == (first["objective"] != pytest.approx(1081))
+    assert (first["outcome"] == "won") == (first["objective"] == pytest.approx(1081) and shim.kind.name != "cbc")
 
 
 @each(MIP, "cbc", "cplex")
@@ -127,11 +127,18 @@ def test_only_cautious_lanes_win_on_big_m_models(shim):
     configuration, _ = shim.explore(0)
     smuggle(shim, dict([*configuration.items()][:1]), risky=True)
     shim.force([configuration])
-    (shim.work / "m.lp").write_text(mip_families.generate("depots", 0, big=1e6))
+    (shim.work / "m.lp").write_text(mip_families.generate("depots", 0, big=2e5))
     shim.agrees(*shim.kind.arguments("m.lp"))
     first, *_, last = shim.races()[0]["lanes"]
     assert first["configuration"] == configuration and first["outcome"] != "won"
     assert last["configuration"] == cautious(shim.solver()["space"], last["configuration"])
+
+
+@each(MIP, "cbc")
+@pytest.mark.parametrize("seed", [107, 280, 288])
+def test_cbc_is_not_tuned_where_it_calls_poor_solutions_optimal(shim, seed):
+    assert differential.compare(shim, seed) == differential.SAME
+    assert [lane["configuration"] for lane in shim.races()[0]["lanes"] if lane["outcome"] == "won"] == [{}]
 
 
 @each(MIP, "scip", "cplex")

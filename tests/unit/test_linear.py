@@ -28,7 +28,7 @@ def test_the_check_rounds_integers_first(tmp_path, text, name, x, y):
     points = [(50, 1), (49.999999, 0.9999999), (50, 5e-8), (49.9, 1), (81, 1), (50, 0.5), (50, 2), ("nan", 1)]
     assert [model.check(f"{x} {a}\n{y} {b}".encode()) for a, b in points] == [True, True] + [False] * 6
     assert not model.check(b"")
-    assert model.is_delicate()
+    assert model.span() == 1e9
     with pytest.raises(Unreadable):
         model.check(b"z 1")
 
@@ -63,7 +63,7 @@ def test_features_of_a_hand_worked_model(tmp_path):
         "fractional_share": 1,
     }
     assert {name: model.features()[name] for name in expected} == expected
-    assert not model.is_delicate()
+    assert model.span() == 100
 
 
 def test_tier_0_tells_families_apart_better_than_their_instances(tmp_path):

@@ -19,6 +19,9 @@ if TYPE_CHECKING:
     from ..race.signals import Signals
     from .instance import Instance
 
+# With big-M rows, a solver's tolerances admit solutions that are far from feasible, and cut off true optima.
+DELICATE_SPAN = 1e5
+UNTUNED_SPAN = 1e10  # Tuned lanes are tested up to 1e9.
 # A reader that has hung on a strange file must not hang the call.
 PATIENCE_SECONDS = 10
 SLOWEST_BYTES_PER_SECOND = 20 << 20
@@ -63,13 +66,18 @@ class Inspector:
         answer: tuple[Features, float] | None = self._answers.get("features")
         return answer
 
-    def is_unreadable(self) -> bool:
-        """Whether it is known by now that no solution can be checked."""
-        return self._instance.needs_inspector and self._child is not None and not self.descriptors
+    def rules_out_tuning(self) -> bool:
+        """Whether the instance is known to be unreadable, or to have a span at which tuned optima go wrong."""
+        is_gone = self._instance.needs_inspector and self._child is not None and not self.descriptors
+        return is_gone or self._span() >= self._request.solver["grammar"].get("untuned_span", UNTUNED_SPAN)
 
     def is_delicate(self) -> bool:
-        """Whether that is known by now. It always is once a check has been answered."""
-        return bool(self._answers.get("delicate"))
+        """Whether it is known to need the cautious part of the space."""
+        return self._span() >= DELICATE_SPAN
+
+    def _span(self) -> float:
+        """It is the child's first news, so it is known once a check has been answered."""
+        return float(self._answers.get("span", 1))
 
     def check(self, folder: str) -> bool | None:
         """Whether the solution of the lane in `folder` holds; None if we cannot tell."""
@@ -112,7 +120,7 @@ class Inspector:
         content = self._instance.load()
         paid = time.process_time() if self._instance.needs_inspector else 0  # The check needs that much anyway.
         with open(questions) as asked, open(answers, "w", buffering=1) as told:
-            print(json.dumps({"delicate": content.is_delicate()}), file=told)
+            print(json.dumps({"span": content.span()}), file=told)
             for question in map(json.loads, asked):
                 answer: object
                 if question == "features":

@@ -14,9 +14,9 @@ class Unreadable(Exception):
 class Content:
     """A whole instance in memory. It lives in the inspector's process, where numpy may be loaded."""
 
-    def is_delicate(self) -> bool:
-        """Whether only the cautious part of the space may be trusted with it."""
-        return False
+    def span(self) -> float:
+        """How far the coefficients range, and so how far floating point may lead a solver astray."""
+        return 1.0
 
     def features(self) -> Features:
         raise NotImplementedError

@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 
     from ..core.shapes import Features
 
-DELICATE_SPAN = 1e5
 INTEGRALITY = 1e-4  # Further than this from a whole number is no rounding error.
 ABSOLUTE = 1e-5
 RELATIVE = 1e-6  # Of the bound, and of each continuous term: solvers print as few as eight digits.
@@ -30,10 +29,9 @@ class Linear(Content):
     values: list[float]
     costs: Callable[[], list[float]]  # Of the minimisation. Only the features need them, and highspy's need numpy.
 
-    def is_delicate(self) -> bool:
-        """With big-M rows, a solver's tolerances admit solutions that are far from feasible."""
+    def span(self) -> float:
         sizes = [abs(value) for value in self.values if value]
-        return bool(sizes) and max(sizes) >= DELICATE_SPAN * min(1.0, min(sizes))
+        return max(sizes) / min(1.0, min(sizes)) if sizes else 1.0
 
     def check(self, solution: bytes) -> bool:
         """`solution` has a name and a value on each line. Integers are rounded first: 1e-7 times 1e9 is not 0."""
