@@ -68,7 +68,8 @@ def solve(request: Request, intake: Intake, settings: Settings, home: Home) -> P
             deep = inspector.features()
 
         is_renamed = request.spool and request.instance  # The real solver could not be given the same name again.
-        if winner.outcome == "failed" and race.seconds() < RERUN_SECONDS and not is_renamed:
+        is_early = race.seconds() < min(RERUN_SECONDS, race.seconds_left() / 10)
+        if winner.outcome == "failed" and is_early and not is_renamed:
             raise StepAside("solver error")
         publication = Publication(request, winner, progress)
         record: Record = {

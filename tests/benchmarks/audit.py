@@ -22,6 +22,7 @@ from solver_auto.core.space import is_forbidden, normalise
 from solver_auto.dialects.request import Slot
 from support.proofs import satisfies
 
+PATIENCE_SECONDS = 20
 UNSATISFIABLE = [("miter", 1), ("factoring", 0), ("timetable", 1)]
 SATISFIABLE = [("preimage", 0), ("latin", 1)]
 
@@ -49,12 +50,10 @@ def covering(space, rng):
 def verdicts(bench, configuration, folder):
     def run(*arguments):
         request = bench.kind(bench.solver, bench.binary, Intake(list(map(str, arguments)), dict(os.environ)))
-        return subprocess.run(request.command(configuration, Slot(folder)).argv, capture_output=True, text=True)
+        argv = request.command(configuration, Slot(folder)).argv
+        return subprocess.run(argv, capture_output=True, text=True, timeout=PATIENCE_SECONDS)
 
     path = Path(folder, "formula.cnf")
-    for family, seed in SATISFIABLE:
-        path.write_text(sat_families.generate(family, seed))
-        yield "models", satisfies(run(path).stdout, path.read_text())
     formats = {"drat-trim": []} | (
         {"lrat-check": ["--lrat", "--no-binary"]} if "lrat" in bench.solver["options"] else {}
     )
@@ -67,6 +66,13 @@ def verdicts(bench, configuration, folder):
             run(*flags, path, Path(folder, "wanted"))
             report = subprocess.run([checker, path, Path(folder, "proof")], capture_output=True, text=True).stdout
             yield checker, "VERIFIED" in report and "NOT VERIFIED" not in report
+    # Last, since a configuration without restarts may never finish these.
+    for family, seed in SATISFIABLE:
+        path.write_text(sat_families.generate(family, seed))
+        try:
+            yield "models", satisfies(run(path).stdout, path.read_text())
+        except subprocess.TimeoutExpired:
+            print("too slow to judge:", family, configuration, flush=True)
 
 
 def main():

@@ -5,6 +5,7 @@ import gzip
 import lzma
 import os
 import pty
+import re
 import shlex
 import signal
 import subprocess
@@ -212,8 +213,8 @@ def test_public_files_get_the_solvers_verdict_or_its_error(shim):
     assert paths
     for seed, path in enumerate(paths):
         shim.explore(seed)
-        # clasp never gets past SATLIB's closing % line.
-        limit = 1 if b"\n%" in path.read_bytes() else None
+        # clasp never gets past SATLIB's closing % line, or a second header.
+        limit = 1 if re.search(rb"(?s)\n%|p cnf.*p cnf", path.read_bytes()) else None
         ours, bare = (run(*shim.kind.arguments(path, limit)) for run in (shim.run, shim.bare))
         # Whether clasp has also shown a model to be the only one depends on its search.
         ours.returncode, bare.returncode = (10 if run.returncode == 30 else run.returncode for run in (ours, bare))

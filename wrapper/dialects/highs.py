@@ -90,7 +90,8 @@ class HighsRequest(MipRequest):
         result = Result(_STATUSES.get(text, STOPPED), number_after(rb"\nFeasible\nObjective", head))
         if result.status == STOPPED:
             result.bound = number_after(b"Dual bound", self.log(folder, self._files.get("log_file", STDOUT)))
-        if self.solution_name == PRIVATE_SOLUTION:  # Writing it has replaced the run's exit code.
+        # The exit code is that of the last file written. Without ours it would have been the run's.
+        if self.solution_name == PRIVATE_SOLUTION and "write_basis_file" not in self._files:
             result.exit_code = int(b"limit" in text or text == b"Unknown")
         return result
 
