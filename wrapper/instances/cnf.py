@@ -49,7 +49,7 @@ class Cnf(Instance):
                 yield block
 
     def check(self, solution: bytes) -> bool:
-        model = set(parse_model(solution))
+        model = set(_parse_model(solution))
         if any(-literal in model for literal in model):
             return False
         # Keep a 1 for each true literal and a 0 for each end of clause: a false clause leaves nothing before its 0.
@@ -71,7 +71,7 @@ class Cnf(Instance):
         return Clauses(self)
 
 
-def parse_model(solution: bytes) -> list[int]:
+def _parse_model(solution: bytes) -> list[int]:
     try:
         literals = list(map(int, solution.split()))
     except ValueError:

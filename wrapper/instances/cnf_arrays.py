@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..core.shapes import Features
-from .cnf import Cnf, parse_model
+from .cnf import Cnf
 from .instance import Content, Unreadable
 from .statistics import summarise
 
@@ -34,7 +34,10 @@ class Clauses(Content):
         self._top = max((int(np.abs(block).max()) for block in self._blocks), default=0)
 
     def check(self, solution: bytes) -> bool:
-        model = np.array(parse_model(solution), np.int64)
+        model = np.fromstring(solution, np.int32, sep=" ")
+        if not model.size or model[-1]:
+            raise Unreadable
+        model = model[:-1]
         top = max(self._top, int(np.abs(model).max(initial=0)))
         true = np.zeros(2 * top + 1, bool)  # A negative literal indexes from the end.
         true[model] = True
