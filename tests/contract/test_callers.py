@@ -7,10 +7,12 @@ from random import Random
 import numpy as np
 import pytest
 
+from solver_auto.race.progress import QUIET_SECONDS
 from support.solvers import MIP, each
 
 KINDS = ["optimal", "infeasible", "unbounded", "limited", "warm", "lp"]
-pytestmark = [pytest.mark.parametrize("kind", KINDS), pytest.mark.filterwarnings("ignore::DeprecationWarning")]
+each_kind = pytest.mark.parametrize("kind", KINDS)
+pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning")
 
 
 def problem(kind):
@@ -37,7 +39,7 @@ def constraint(row, variables):
     return total >= side if sense == ">=" else total == side
 
 
-def with_pulp(name, program, kind):
+def with_pulp(name, program, kind, seconds=1):
     import pulp
 
     costs, rows, uppers, integers = problem(kind)
@@ -53,7 +55,11 @@ def with_pulp(name, program, kind):
         for variable in x:
             variable.setInitialValue(7)
     options = (
-        {"timeLimit": 1} if kind == "limited" else {"warmStart": True} if kind == "warm" and name != "scip" else {}
+        {"timeLimit": seconds}
+        if kind == "limited"
+        else {"warmStart": True}
+        if kind == "warm" and name != "scip"
+        else {}
     )
     caller = {"cbc": pulp.COIN_CMD, "cplex": pulp.CPLEX_CMD, "highs": pulp.HiGHS_CMD, "scip": pulp.SCIP_CMD}[name]
     model.solve(caller(path=program, msg=False, **options))
@@ -61,7 +67,7 @@ def with_pulp(name, program, kind):
     return (model.status, model.sol_status), [pulp.value(model.objective), *duals]
 
 
-def with_pyomo(name, program, kind):
+def with_pyomo(name, program, kind, seconds=2):
     import pyomo.environ as pyo
 
     costs, rows, uppers, integers = problem(kind)
@@ -77,7 +83,11 @@ def with_pyomo(name, program, kind):
     if kind == "lp":
         model.dual = pyo.Suffix(direction=pyo.Suffix.IMPORT)
     options = (
-        {"timelimit": 2} if kind == "limited" else {"warmstart": True} if kind == "warm" and name != "scip" else {}
+        {"timelimit": seconds}
+        if kind == "limited"
+        else {"warmstart": True}
+        if kind == "warm" and name != "scip"
+        else {}
     )
     results = pyo.SolverFactory(name, executable=program).solve(model, load_solutions=False, tee=True, **options)
     # What Pyomo takes from SCIP's log is lost if a single line follows the summary.
@@ -116,11 +126,20 @@ def with_linopy(name, program, kind):
     return status, [model.objective.value, *duals] if status[1] == "optimal" else []
 
 
-def compare(shim, monkeypatch, caller, kind):
+def skip_cbc_devel(shim):
+    if "devel" in shim.solver()["version"]:
+        pytest.skip("Pyomo cannot use the development line of cbc, with or without a shim")
+
+
+def enter(shim, monkeypatch):
     monkeypatch.chdir(shim.work)
     shim.env["TMPDIR"] = str(shim.root)  # PuLP cannot take a space there.
     for name, value in shim.env.items():
         monkeypatch.setenv(name, value)
+
+
+def compare(shim, monkeypatch, caller, kind):
+    enter(shim, monkeypatch)
     expected_status, expected = caller(shim.kind.name, shim.binary, kind)
     for attempt in range(2):  # From empty state, then with random configurations.
         if attempt:
@@ -137,17 +156,30 @@ def compare(shim, monkeypatch, caller, kind):
 
 
 @each(MIP)
+@each_kind
 def test_pulp(shim, monkeypatch, kind):
     compare(shim, monkeypatch, with_pulp, kind)
 
 
 @each(MIP, "cbc", "scip", "cplex")
+@each_kind
 def test_pyomo(shim, monkeypatch, kind):
-    if "devel" in shim.solver()["version"]:
-        pytest.skip("Pyomo cannot use the development line of cbc, with or without a shim")
+    skip_cbc_devel(shim)
     compare(shim, monkeypatch, with_pyomo, kind)
 
 
 @each(MIP, "cbc")
+@each_kind
 def test_linopy(shim, monkeypatch, kind):
     compare(shim, monkeypatch, with_linopy, kind)
+
+
+@each(MIP)
+def test_relayed_progress_does_not_change_what_the_caller_parses(shim, monkeypatch):
+    skip_cbc_devel(shim)
+    enter(shim, monkeypatch)
+    caller = with_pulp if shim.kind.name == "highs" else with_pyomo
+    expected, _ = caller(shim.kind.name, shim.binary, "limited")
+    status, (objective,) = caller(shim.kind.name, shim.command, "limited", seconds=QUIET_SECONDS + 1)
+    incumbents = [lane["objective"] for lane in shim.races()[0]["lanes"] if lane["outcome"] == "stopped"]
+    assert status == expected and objective == pytest.approx(min(incumbents), abs=1e-4)
