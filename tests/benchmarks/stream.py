@@ -23,7 +23,7 @@ from support.solvers import EVERY
 def timed(program, kind, paths, environment, folder):
     """The seconds and the verdict of each call."""
     seconds, verdicts = [], []
-    for path in tqdm(paths, desc=f"{os.path.basename(program):>15}", disable=None if len(paths) > 60 else False):
+    for path in tqdm(paths, desc=f"{os.path.basename(program):>15}", mininterval=0.5):
         argv = [program, *kind.arguments(os.path.abspath(path))]
         started = time.monotonic()
         ended = subprocess.run(argv, env=environment, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True)

@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 
 from solver_auto.race.progress import QUIET_SECONDS
-from support.solvers import MIP, each
+from support.selection import each
+from support.solvers import MIP
 
 KINDS = ["optimal", "infeasible", "unbounded", "limited", "warm", "lp"]
 each_kind = pytest.mark.parametrize("kind", KINDS)

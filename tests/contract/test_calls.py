@@ -15,7 +15,8 @@ import pytest
 from solver_auto.core.intake import Intake
 from solver_auto.dialects.registry import dialect
 from support.harness import wait_until
-from support.solvers import EVERY, each
+from support.selection import each
+from support.solvers import EVERY
 
 pytestmark = each(EVERY)
 

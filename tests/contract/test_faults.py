@@ -9,7 +9,8 @@ import pytest
 from solver_auto.state import files
 from support.harness import wait_until
 from support.proofs import satisfies
-from support.solvers import EVERY, SAT, any_one, each
+from support.selection import any_one, each
+from support.solvers import EVERY, SAT
 
 FAULTS = {
     "lies": "echo 's SATISFIABLE'; echo 'v 1 0'; exit 10",

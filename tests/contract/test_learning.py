@@ -8,7 +8,8 @@ import pytest
 
 from solver_auto.state import files
 from support.harness import wait_until
-from support.solvers import EVERY, SAT, any_one, each
+from support.selection import any_one, each
+from support.solvers import EVERY, SAT
 
 
 @each(EVERY)

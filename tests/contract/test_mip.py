@@ -12,7 +12,8 @@ import pytest
 
 from benchmarks import mip_families
 from support.harness import wait_until
-from support.solvers import MIP, SHARED, each, needs_shared
+from support.selection import SHARED, each, needs_shared
+from support.solvers import MIP
 
 
 def files_in(folder):

@@ -5,7 +5,8 @@ import pytest
 from benchmarks import differential, mip_families
 from solver_auto.core.space import allows, cautious
 from solver_auto.state import files
-from support.solvers import MIP, SHARED, each, needs_shared
+from support.selection import SHARED, each, needs_shared
+from support.solvers import MIP
 
 # Settings that are known to give a wrong answer or a crash, each with a model that shows it.
 HAZARDS = {

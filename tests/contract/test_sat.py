@@ -16,7 +16,8 @@ import pytest
 from benchmarks import sat_families
 from support.harness import wait_until
 from support.proofs import refutes, satisfies
-from support.solvers import SAT, SHARED, each, needs_shared
+from support.selection import SHARED, each, needs_shared
+from support.solvers import SAT
 
 
 @each(SAT)
