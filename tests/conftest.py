@@ -1,8 +1,14 @@
+import signal
+
 import pytest
 
 pytest.register_assert_rewrite("support.harness")
 
 from support.harness import Shim  # noqa: E402
+
+# A shell's background job starts with SIGINT ignored, and the solvers under test would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+signal.signal(signal.SIGTSTP, signal.SIG_DFL)
 
 
 @pytest.fixture

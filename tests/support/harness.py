@@ -29,6 +29,16 @@ def wait_until(condition):
     return found
 
 
+class Call(subprocess.Popen):
+    """A process for which no test waits for ever."""
+
+    def wait(self, timeout=None):
+        return super().wait(timeout or PATIENCE_SECONDS)
+
+    def communicate(self):
+        return super().communicate(timeout=PATIENCE_SECONDS)
+
+
 class Shim:
     """The state folder and TMPDIR have spaces in their names in every test."""
 
@@ -76,7 +86,7 @@ class Shim:
 
     def start(self, *arguments, program=None, **options):
         argv = [program or self.command, *map(str, arguments)]
-        self._started.append(subprocess.Popen(argv, process_group=0, **self._options(options)))
+        self._started.append(Call(argv, process_group=0, **self._options(options)))
         return self._started[-1]
 
     def outcome(self, ended):
