@@ -151,6 +151,8 @@ def compare(shim, monkeypatch, caller, kind):
             assert [number is None for number in numbers] == [number is None for number in expected]
             assert numbers[0] and np.allclose(np.array(numbers, float), np.array(expected, float), 1e-4, equal_nan=True)
     lanes = shim.races()[-1]["lanes"]
+    # PuLP has CPLEX solve the fixed LP after a time-out, and that says "Optimal".
+    assert (shim.races()[-1]["status"] == "stopped") == (kind == "limited")
     assert not any(lane["blamed"] for lane in lanes)
     if kind in ("optimal", "warm", "lp"):
         assert any(lane["configuration"] and lane["outcome"] == "won" for lane in lanes)

@@ -11,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from benchmarks import mip_families
+from solver_auto.state import files
 from support.harness import wait_until
 from support.selection import SHARED, each, needs_shared
 from support.solvers import MIP
@@ -201,6 +202,18 @@ def test_the_users_threads_hold_for_the_whole_call(shim, threads, lanes, each_la
     assert len(shim.races()[0]["lanes"]) == lanes
     calls = [path.read_text() for path in shim.root.glob("*.call")]
     assert [re.findall(r"threads[ =](\d+)", call)[-1] for call in calls] == [each_lane] * lanes
+
+
+@each(MIP, "cbc", "cplex")
+def test_one_lane_gets_all_threads_where_that_has_been_faster(shim):
+    shim.wrap(f'({shim.SHOW_SETTINGS}) >"$HOME/call"')
+    shim.explore(0, {"threads": "2"})
+    (path,) = shim.home.glob("workloads/*/plan.json")
+    files.write(str(path), files.read(path) | {"solo_cost": [-1.0, 0.0]})
+    shim.agrees(*shim.arguments("longer", threads=2))
+    (race,) = shim.races()
+    assert race["solo"] and len(race["lanes"]) == 1
+    assert re.findall(r"threads (\d+)", (shim.root / "call").read_text()) == ["2"]
 
 
 @each(MIP)
