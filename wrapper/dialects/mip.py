@@ -7,6 +7,7 @@ import os
 import re
 
 from ..core.exits import StepAside
+from ..core.intake import is_stream
 from .request import STDOUT, Output, Request, read_file
 
 TYPE_CHECKING = False
@@ -70,9 +71,9 @@ class MipRequest(Request):
             if role == "time_limit":
                 self.limit_seconds = float(value) if 0 < float(value) < 1e9 else None
             elif role == "threads":
-                self.most_threads = int(value) if 0 < int(value) < 100 else None
-                if not 0 <= int(value) < 100:
+                if not 0 <= int(value) < 100:  # From 100, cbc takes the number for a mode.
                     raise ValueError
+                self.most_threads = int(value) or None
             elif role == "gap":
                 self.relative_gap = float(value)
             elif role == "absolute_gap":
@@ -112,7 +113,7 @@ class MipRequest(Request):
         return {name: configuration[name] for name in order if name in configuration}
 
     def set_instance(self, path: str) -> None:
-        if self.instance or not os.path.isfile(path) or path.startswith(("/dev/fd/", "/dev/stdin", "/proc/")):
+        if self.instance or not os.path.isfile(path) or is_stream(path):
             raise StepAside("not one model file")
         self.instance = path
 
