@@ -61,6 +61,8 @@ class Director:
             race.signals.wait(tick, self._inspector.descriptors)
             while lane := race.next_ended():
                 race.scratch.require_room()
+                if race.request.outputs:
+                    race.scratch.require_quota()
                 if self._referee.accepts(lane):
                     return lane
                 if lane.outcome == "refused":  # The licence has fewer seats than we have lanes.

@@ -8,7 +8,7 @@ import pytest
 
 from solver_auto.state import files
 from support.harness import wait_until
-from support.proofs import satisfies
+from support.proofs import refutes, satisfies
 from support.selection import any_one, each
 from support.solvers import EVERY, SAT
 
@@ -149,6 +149,16 @@ def test_a_full_file_system(shim, folder):
     text = shim.kind.instance("feasible")
     ended = shim.execute("unshare", "-rm", "sh", "-c", mount + 'exec "$1"', path, shim.command, input=text)
     assert satisfies(ended.stdout, text) and not ended.stderr
+
+
+@each(SAT, "cadical", "kissat")
+def test_a_proof_cut_by_a_quota_is_not_published(shim):
+    # As under a quota, the lane's proof is cut without an error, and the next write in the scratch folder fails.
+    cut = 'for last; do :; done; "$real" "$@"; : >"$last"; ln -sf /dev/full "${last%/*}/../probe"; exit 20'
+    shim.wrap(f'case "$*" in *solver-auto-*) {cut};; esac')
+    path = shim.write("infeasible")
+    assert shim.run(path, "proof", env={"SOLVER_AUTO_LANES": "1"}).returncode == 20
+    assert refutes((shim.work / "proof").read_bytes(), path.read_text())
 
 
 @any_one(SAT)

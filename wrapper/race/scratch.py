@@ -12,6 +12,7 @@ from ..core.exits import StepAside
 from .machine import allowed_cpus
 
 RESERVE_BYTES = 16 << 20
+PROBE_BYTES = 1 << 16
 
 
 class Scratch:
@@ -66,6 +67,11 @@ class Scratch:
         disk = os.statvfs(self.path)
         if disk.f_blocks and disk.f_bavail * disk.f_frsize < RESERVE_BYTES:
             raise StepAside("scratch disk is full")
+
+    def require_quota(self) -> None:
+        """A quota that has run out does not show in the free space. Only a write finds it, and raises."""
+        with open(os.path.join(self.path, "probe"), "wb") as file:
+            file.write(bytes(PROBE_BYTES))
 
 
 def _is_abandoned(path: str) -> bool:
