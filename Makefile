@@ -1,17 +1,27 @@
 PYTHON ?= python3
+PYTHON310 ?= python3.10
 VENV := .venv
 BIN := $(VENV)/bin
 SOURCES := pyproject.toml $(shell find wrapper solvers man -type f ! -name '*.pyc')
 # PyPI's clasp, cbc and CPLEX come last, so there is always a real solver. The tests use every one that they find.
 RUN := PATH="$$PATH:$(CURDIR)/$(VENV)/solvers" PYTHONPATH=tests $(BIN)/python
 
-.PHONY: demo test lint clean
+.PHONY: demo test bench lint clean
 
 demo: $(VENV)/installed $(VENV)/solvers/clasp
 	@$(RUN) -m benchmarks.demo
 
 test: $(VENV)/installed $(VENV)/extra-test $(addprefix $(VENV)/solvers/,cbc clasp cplex)
 	$(RUN) -m pytest -q -n 3 $(PYTEST)
+
+# make bench BENCH='--streams setcover' runs one stream. The peer rtac needs Python 3.10, and is skipped without it.
+bench: $(VENV)/installed $(VENV)/extra-bench
+	-@$(MAKE) --no-print-directory .bench/rtac/installed
+	RTAC_PYTHON=.bench/rtac/bin/python $(RUN) -m benchmarks.bench $(BENCH)
+
+.bench/rtac/installed:
+	$(PYTHON310) -m venv $(@D) && $(@D)/bin/python -m pip install --quiet rtac==0.0.1.4 || { rm -rf $(@D); false; }
+	@touch $@
 
 lint: $(VENV)/extra-lint
 	$(BIN)/ruff check .

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import sys
 import time
@@ -11,7 +12,7 @@ from .state import files
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from .core.settings import Settings
-    from .core.shapes import Solver
+    from .core.shapes import Experience, Solver
     from .state.home import Home
 
 VISITED = "SOLVER_AUTO_VISITED"
@@ -56,9 +57,20 @@ def _script(path: str) -> bytes:
     return start if start.startswith(b"#!") else b""
 
 
+def _data_path(*parts: str) -> str:
+    return os.path.join(__import__("solver_auto.solvers", fromlist=["*"]).__path__[0], *parts)
+
+
 def profile_path(name: str) -> str:
-    package = __import__("solver_auto.solvers", fromlist=["*"])
-    return os.path.join(package.__path__[0], f"{name}.toml")
+    return _data_path(f"{name}.toml")
+
+
+def read_experience(name: str) -> Experience:
+    experience: Experience = {"terms": [], "doubt": [], "families": [], "presets": []}
+    if name:
+        with open(_data_path("experience", f"{name}.json"), "rb") as file:
+            experience = json.load(file)
+    return experience
 
 
 def load_solver(name: str, binary: list[str], home: Home, environment: dict[str, str]) -> Solver:

@@ -10,7 +10,7 @@ from .referee import Referee
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from .choose.lineup import Lineup
+    from .choose.chooser import Chooser
     from .core.shapes import Configuration
     from .instances.inspector import Inspector
     from .race.lane import Lane
@@ -29,7 +29,7 @@ class Director:
     """A frozen call takes no decision from the clock: its one lane gives way only if it ends without an answer."""
 
     def __init__(
-        self, race: Race, lineup: Lineup, width: Width, inspector: Inspector, progress: Progress, frozen: bool
+        self, race: Race, lineup: Chooser, width: Width, inspector: Inspector, progress: Progress, frozen: bool
     ) -> None:
         self._race = race
         self._lineup = lineup
@@ -52,6 +52,8 @@ class Director:
 
     def begin(self) -> None:
         self._start(next(self._waiting))
+        if not self._lineup.occasion.strategy["late_lanes"] and not self._frozen:
+            self._fit_width()
 
     def run(self) -> Lane:
         """The lane whose output the call returns."""
@@ -64,6 +66,7 @@ class Director:
                 if race.request.outputs:
                     race.scratch.require_quota()
                 if self._referee.accepts(lane):
+                    self._await_ties(lane)
                     return lane
                 if lane.outcome == "refused":  # The licence has fewer seats than we have lanes.
                     self._was_refused_alone = lane.is_own and self._width.most_lanes == 1
@@ -83,6 +86,15 @@ class Director:
             if not self._frozen:
                 self._fit_width()
                 self._use_deep_features()
+
+    def _await_ties(self, winner: Lane) -> None:
+        """Under a strategy with slack, lanes that give the same answer soon enough rank with the winner."""
+        race = self._race
+        end = race.seconds() + min(self._lineup.occasion.strategy["slack_seconds"], race.seconds_left())
+        while race.running and not race.signals.fatal and (seconds := end - race.seconds()) > 0:
+            race.signals.wait(seconds, [])
+            while lane := race.next_ended():
+                lane.outcome = "tied" if lane.result.status == winner.result.status else "lost"
 
     def _first_stop_seconds(self) -> float:
         stopped = (lane for lane in self._race.lanes if lane.outcome == "stopped")
@@ -155,6 +167,8 @@ class Director:
                 self._waiting = iter(())
             elif len(race.running) > width.share() and race.running[-1] in tuned:
                 race.drop(race.running[-1])
+        if race.seconds() < self._lineup.late_seconds:
+            return
         # After a lane has ended, all that can be learned is whether the user's own settings do better.
         while self._all_ended_by_us() and width.has_core(race.running) and width.has_memory(race.running):
             if (configuration := next(self._waiting, None)) is None:

@@ -4,12 +4,16 @@ from __future__ import annotations
 
 import os
 import time
+import zlib
 
-from .choose.lineup import Lineup
+from .choose.chooser import Occasion
+from .choose.registry import chooser
 from .core.exits import StepAside
 from .core.intake import is_stream
 from .core.space import without
+from .core.strategies import with_defaults
 from .director import Director
+from .instances.compressed import fingerprint
 from .instances.inspector import Inspector
 from .instances.registry import look_at
 from .race.progress import Progress
@@ -28,9 +32,8 @@ if TYPE_CHECKING:
     from .dialects.request import Request
     from .state.home import Home
 
-RERUN_SECONDS = (
-    2  # An error that came this soon is cheap to let the real solver make again, in the caller's own setting.
-)
+# An error that came this soon is cheap to let the real solver make again, in the caller's own setting.
+RERUN_SECONDS = 2
 
 
 def solve(request: Request, intake: Intake, settings: Settings, home: Home) -> Publication:
@@ -39,7 +42,8 @@ def solve(request: Request, intake: Intake, settings: Settings, home: Home) -> P
         if is_stream(request.instance):
             request.spool = os.path.join(scratch.path, "instance")
             intake.spool(request.instance, request.spool, signals.await_readable)
-        instance = look_at(request.instance_format, request.spool or request.instance or "")
+        path = request.spool or request.instance or ""
+        instance = look_at(request.instance_format, path)
         request.read_header(instance.comments)
 
         solver = request.solver
@@ -51,10 +55,15 @@ def solve(request: Request, intake: Intake, settings: Settings, home: Home) -> P
             "version": solver["version"],
             "name": settings.workload,
             "pinned": request.pinned,
+            "strategy": settings.strategy,
         }
-        luck = None if frozen else os.urandom(1)[0]
-        lineup = Lineup(home.plan(key_of(workload)), space, solver["presets"], instance.features, luck)
-        width = Width(1 if frozen else settings.lanes, scratch, instance.lane_bytes, request)
+        strategy, checksum = with_defaults(settings.strategy), fingerprint(path)
+        luck = None if frozen else _luck(strategy["seed"], checksum)
+        occasion = Occasion(strategy, space, solver["presets"], instance.features, checksum, luck)
+        lineup = chooser(home.plan(key_of(workload)), occasion)
+        width = Width(
+            1 if frozen else settings.lanes or strategy["lanes"] or None, scratch, instance.lane_bytes, request
+        )
         signals.raise_if_interrupted()
 
         with Race(request, scratch, signals) as race, Inspector(instance, request, signals) as inspector:
@@ -78,7 +87,8 @@ def solve(request: Request, intake: Intake, settings: Settings, home: Home) -> P
             "unix_time": round(time.time()),
             "wall_seconds": round(race.seconds(), 4),
             "status": winner.result.status,
-            "features": instance.features,
+            "fingerprint": checksum,
+            "features": occasion.features,
             # Times that include a pause say nothing about a configuration.
             "lanes": [lane.record() for lane in race.lanes if lane.blamed or not race.was_suspended],
         }
@@ -88,3 +98,7 @@ def solve(request: Request, intake: Intake, settings: Settings, home: Home) -> P
             record["deep_features"], record["deep_seconds"] = deep
     home.add_record(record)
     return publication
+
+
+def _luck(seed: int, checksum: str) -> int:
+    return zlib.crc32(f"{seed}/{checksum}".encode()) & 0xFF if seed else os.urandom(1)[0]

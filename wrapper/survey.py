@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 
 import tomli
 
+from .binaries import read_experience
 from .core.intake import Intake
 from .core.space import is_forbidden, is_integer, normalise
 from .dialects.registry import dialect
@@ -45,6 +46,7 @@ def survey(solver_id: str, profile_path: str, binary: list[str], environment: di
         "options": {},
         "space": {"parameters": {}, "forbidden": profile.get("forbidden", [])},
         "presets": [],
+        "experience": "",
     }
     with Signals() as signals, Scratch() as scratch:
         try:
@@ -88,10 +90,11 @@ def _interview(
         request = kind(solver, binary, Intake(kind.sample_arguments(sample), environment))
         drop_refused(space, lambda values: run_alone(request, values, folder, ANSWER_SECONDS).status == SOLVED)
 
-    for preset in profile.get("presets", []):
-        values = normalise(space, preset["values"])
-        if values and not is_forbidden(space, values) and re.match(preset.get("version", ""), solver["version"]):
-            solver["presets"].append({"values": values, "speedup": preset["speedup"]})
+    versions = profile.get("experience", {})
+    solver["experience"] = next((name for name in versions if re.match(versions[name], solver["version"])), "")
+    for preset in profile.get("presets", []) + read_experience(solver["experience"])["presets"]:
+        if (values := normalise(space, preset["values"])) and not is_forbidden(space, values):
+            solver["presets"].append(preset | {"values": values})
 
 
 def _number(text: str) -> Value:

@@ -1,4 +1,4 @@
-"""Seeded families of MIP instances in LP format, for the tests and the search for presets.
+"""Seeded families of MIP instances in LP format, for the tests and the priors.
 
 At scale 1 each fits CPLEX's Community Edition.
 """
@@ -168,8 +168,106 @@ def near_split(model, rng, scale):
         model.row([*zip(weights, items, strict=True), *slack], "=", sum(weights) // 2)
 
 
-FAMILIES = {f.__name__: f for f in (knapsacks, stable, assignment, lots, network, tardiness, guards, blend, tour)}
-OTHERS = {f.__name__: f for f in (depots, split, near_split)}
+def crews(model, rng, scale):
+    """Partition flights into duties, with a costly reserve for each."""
+    flights = [[model.variable(400)] for _ in range(round(26 * scale))]
+    for _ in range(round(230 * scale)):
+        duty = rng.sample(flights, rng.randint(3, 7))
+        chosen = model.variable(20 * len(duty) + rng.randint(0, 60))
+        for flight in duty:
+            flight.append(chosen)
+    for duties in flights:
+        model.row(ones(duties), "=", 1)
+
+
+def bookings(model, rng, scale):
+    """Accept the best requests for rooms, some of which hold two."""
+    model.sense = "Maximize"
+    rooms = [[] for _ in range(round(36 * scale))]
+    for _ in range(round(130 * scale)):
+        wanted = rng.sample(rooms, rng.randint(3, 7))
+        accepted = model.variable(10 * len(wanted) + rng.randint(0, 25))
+        for room in wanted:
+            room.append(accepted)
+    for requests in filter(None, rooms):
+        model.row(ones(requests), "<=", rng.choice((1, 1, 2)))
+
+
+def medians(model, rng, scale):
+    """A few centres that serve every site, at distances that follow no geometry."""
+    centres = [model.variable() for _ in range(round(24 * scale))]
+    model.row(ones(centres), "=", 4)
+    for _ in centres:
+        served = [model.amount(rng.randint(1, 100)) for _ in centres]
+        model.row(ones(served), "=", 1)
+        for share, centre in zip(served, centres, strict=True):
+            model.row([(1, share), (-1, centre)], "<=", 0)
+
+
+def commitment(model, rng, scale):
+    """Which power plants run in each hour, with start-up costs and ramps."""
+    hours, sizes = round(12 * scale), [rng.randint(40, 160) for _ in range(round(10 * scale))]
+    supply = [[] for _ in range(hours)]
+    for size in sizes:
+        fuel, idle, start, last = rng.uniform(18, 22), size * rng.randint(4, 6), size * rng.randint(5, 15), None
+        for hour in range(hours):
+            on, power, started = model.variable(idle), model.amount(round(fuel, 2)), model.amount(start)
+            model.row([(1, power), (-size, on)], "<=", 0)
+            model.row([(1, power), (-0.6 * size, on)], ">=", 0)
+            if last:
+                model.row([(1, on), (-1, last[0]), (-1, started)], "<=", 0)
+                model.row([(1, power), (-1, last[1])], "<=", 0.7 * size)
+            supply[hour].append(power)
+            last = on, power
+    for hour, powers in enumerate(supply):
+        model.row(ones(powers), "=", round(sum(sizes) * (0.55 + 0.2 * math.sin(hour / 2) + rng.uniform(-0.05, 0.05))))
+
+
+def cables(model, rng, scale):
+    """Install whole cables on a ring with chords, so that several commodities can flow."""
+    size = round(9 * scale)
+    links = [(a, (a + 1) % size) for a in range(size)] + [tuple(rng.sample(range(size), 2)) for _ in range(size)]
+    loads = [[(-20, model.variable(rng.randint(30, 90), upper=9))] for _ in links]
+    for source in rng.sample(range(size), 5):
+        balance = [[] for _ in range(size)]
+        for link, load in zip(links, loads, strict=True):
+            for tail, head in (link, link[::-1]):
+                load.append((1, flow := model.amount(0.1)))
+                balance[tail].append((-1, flow))
+                balance[head].append((1, flow))
+        for node in set(range(size)) - {source}:
+            model.row(balance[node], "=", rng.randint(0, 6))
+    for load in loads:
+        model.row(load, "<=", 0)
+
+
+def cut(model, rng, scale):
+    """The heaviest cut of a sparse graph."""
+    model.sense = "Maximize"
+    sides = [model.variable() for _ in range(round(30 * scale))]
+    for ends in rng.sample(list(itertools.combinations(sides, 2)), 3 * len(sides)):
+        is_cut = model.amount(rng.randint(1, 9), upper=1)
+        model.row([(-1, is_cut), *ones(ends)], ">=", 0)
+        model.row([(1, is_cut), *ones(ends)], "<=", 2)
+
+
+def portfolio(model, rng, scale):
+    """Track an index with a few assets, in the least absolute deviation."""
+    weights = [model.amount(upper=1) for _ in range(round(20 * scale))]
+    held = [model.variable() for _ in weights]
+    model.row(ones(weights), "=", 1)
+    model.row(ones(held), "<=", 5)
+    for weight, flag in zip(weights, held, strict=True):
+        model.row([(1, weight), (-0.4, flag)], "<=", 0)
+    for _ in range(round(24 * scale)):
+        returns = [round(rng.choice((1, -1)) * rng.uniform(0.2, 9), 2) for _ in weights]
+        errors = [(1, model.amount(1)), (-1, model.amount(1))]
+        model.row([*zip(returns, weights, strict=True), *errors], "=", round(sum(returns) / len(returns), 3))
+
+
+_TRAINING = knapsacks, stable, assignment, lots, network, tardiness, guards, blend, tour
+FAMILIES = {f.__name__: f for f in (*_TRAINING, crews, bookings, medians, commitment, cables)}
+OTHERS = {f.__name__: f for f in (depots, split, near_split, cut, portfolio)}  # The priors never see these.
 
 
 def generate(family, seed, scale=1.0, **options):

@@ -1,4 +1,4 @@
-"""Seeded families of SAT instances, for the demo, the tests and the search for presets."""
+"""Seeded families of SAT instances, for the demo, the tests and the priors."""
 
 import itertools
 from random import Random
@@ -167,10 +167,101 @@ def pigeons(formula, rng, scale):
         formula.at_most_one(hole)
 
 
-FAMILIES = {f.__name__: f for f in (uniform, factoring, miter, adders, latin, timetable, preimage, modular, pigeons)}
+def loose(formula, rng, scale):
+    """Random 4-SAT well below its threshold, where a random walk does best."""
+    variables = formula.fresh(round(rng.uniform(190, 210) * scale**2))
+    for _ in range(round(len(variables) * 8.7)):
+        formula.add(*(rng.choice((v, -v)) for v in rng.sample(variables, 4)))
+
+
+def progressions(formula, rng, scale):
+    """Two-colour the first numbers with no short progression in one colour and no long one in the other."""
+    long = round(10.5 * scale)
+    numbers = formula.fresh(round(long * long * rng.uniform(0.92, 1.05)))
+    for length, sign in ((3, 1), (long, -1)):
+        for start, step in itertools.product(range(len(numbers)), range(1, len(numbers))):
+            if start + (length - 1) * step < len(numbers):
+                formula.add(*(sign * number for number in numbers[start::step][:length]))
+
+
+def charges(formula, rng, scale):
+    """Tseitin's parity rows on a random graph, with an odd total: unsatisfiable."""
+    vertices = [[] for _ in range(round(29 * scale))]
+    for _ in range(2):
+        ring = rng.sample(vertices, len(vertices))
+        for a, b, edge in zip(ring, ring[1:] + ring[:1], formula.fresh(len(ring)), strict=True):
+            a.append(edge)
+            b.append(edge)
+    for index, edges in enumerate(vertices):
+        formula.parity(edges, index == 0)
+
+
+def workshop(formula, rng, scale):
+    """A job shop with a tight horizon, in the order encoding: large, and mostly propagation."""
+    size = round(12 * scale)
+    horizon, tasks = round(size * rng.uniform(7.6, 8.6)), [[] for _ in range(size)]
+    for _ in range(size):
+        before = None
+        for machine in rng.sample(tasks, size):
+            length, begun = rng.randint(1, 9), formula.fresh(horizon)  # begun[t]: it starts at t or earlier.
+            formula.clauses += [(-a, b) for a, b in itertools.pairwise(begun)] + [(begun[horizon - length],)]
+            if before:
+                _precedes(formula, before, begun)
+            machine.append(before := (length, begun))
+    for machine in tasks:
+        for a, b in itertools.combinations(machine, 2):
+            (order,) = formula.fresh(1)
+            _precedes(formula, a, b[1], order)
+            _precedes(formula, b, a[1], -order)
+
+
+def _precedes(formula, task, later, *unless):
+    length, begun = task
+    for time, literal in enumerate(later):
+        formula.add(*unless, -literal, *([begun[time - length]] if time >= length else []))
+
+
+def watchmen(formula, rng, scale):
+    """A small set that meets many random sets, counted with Sinz's sequential counter."""
+    posts = formula.fresh(round(52 * scale))
+    for _ in range(2 * len(posts)):
+        formula.add(*rng.sample(posts, 5))
+    counts = [formula.fresh(round(0.235 * len(posts))) for _ in posts]
+    for post, count, earlier in zip(posts, counts, [[], *counts], strict=False):
+        formula.add(-post, count[0])
+        for index, reached in enumerate(earlier):
+            formula.add(-reached, count[index])
+            formula.add(-post, -reached, *count[index + 1 : index + 2])
+
+
+def clique(formula, rng, scale):
+    """Does a random graph have a clique of this size? Its members are picked in order."""
+    size = round(84 * scale)
+    apart = [pair for pair in itertools.combinations(range(size), 2) if rng.random() < 0.5]
+    members = [formula.fresh(size) for _ in range(9)]
+    for member in members:
+        formula.add(*member)
+    for first, second in itertools.combinations(members, 2):
+        formula.clauses += [(-first[a], -second[b]) for a, b in apart]
+    for first, second in itertools.pairwise(members):
+        formula.clauses += [(-first[a], -second[b]) for a in range(size) for b in range(a + 1)]
+
+
+def automaton(formula, rng, scale):
+    """Recover the start of a ring of Wolfram's rule 30 from one cell's history: a bounded model check."""
+    row = formula.fresh(round(45 * scale))
+    for _ in range(len(row) + 4):
+        formula.add(rng.choice((row[0], -row[0])))
+        neighbours = zip(row[-1:] + row[:-1], row, row[1:] + row[:1], strict=True)
+        row = [formula.differ(left, -formula.both(-centre, -right)) for left, centre, right in neighbours]
+
+
+_TRAINING = uniform, loose, modular, factoring, miter, adders, preimage, charges, latin, timetable, pigeons
+FAMILIES = {f.__name__: f for f in (*_TRAINING, progressions, workshop, watchmen)}
+OTHERS = {f.__name__: f for f in (clique, automaton)}  # The priors never see these.
 
 
 def generate(family, seed, scale=1.0):
     formula, rng = Formula(), Random(f"{family}/{seed}")
-    FAMILIES[family](formula, rng, scale)
+    (FAMILIES | OTHERS)[family](formula, rng, scale)
     return formula.dimacs(rng)

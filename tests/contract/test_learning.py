@@ -36,6 +36,18 @@ def test_calls_at_once_are_each_counted_once(shim):
 
 
 @any_one(SAT)
+def test_an_instance_seen_before_starts_with_its_winner(shim):
+    shim.wrap('if [ -n "$SLOW" ]; then sleep 0.06; fi')
+    winner, _ = shim.explore(0)
+    arguments, env = shim.arguments("feasible"), {"SOLVER_AUTO_LANES": "1", "SLOW": "1"}
+    shim.run(*arguments, env=env)
+    shim.operator("learn")
+    shim.agrees(*arguments, env={"SOLVER_AUTO_LANES": "2"})
+    shim.run(*shim.arguments("infeasible"))
+    assert [race["lanes"][0]["configuration"] == winner for race in shim.races()] == [True, True, False]
+
+
+@any_one(SAT)
 def test_workloads_are_kept_apart(shim):
     for name in ("", "../night \x1b[31mjob"):
         shim.run(*shim.arguments("feasible"), env={"SOLVER_AUTO_WORKLOAD": name})
@@ -85,10 +97,8 @@ def test_deep_features_that_pay_change_the_lanes(shim):
 
 @any_one(SAT)
 def test_the_environment_beats_the_config_file(shim):
-    config = shim.root / ".config/solver-auto/config.toml"
-    config.parent.mkdir(parents=True)
     text = f'workload = "filed"\r\nhome = "~/elsewhere"\r\n[solvers]\r\n{shim.kind.name} = "{shim.binary}"'
-    config.write_text(text, encoding="utf-8-sig")
+    shim.configure(text, encoding="utf-8-sig")
     env = {shim.variable: None, "SOLVER_AUTO_HOME": None, "PATH": "/nowhere"}
     for name in (None, None, "given"):
         shim.agrees(*shim.arguments("feasible"), env=env | {"SOLVER_AUTO_WORKLOAD": name})
@@ -99,12 +109,17 @@ def test_the_environment_beats_the_config_file(shim):
 
 @any_one(SAT)
 @pytest.mark.parametrize(
-    ("text", "cause"), [("mode = frozen", "line 1"), ("lanes = 0", "lanes"), ("lane = 2", "lane'")]
+    ("text", "cause"),
+    [
+        ("mode = frozen", "line 1"),
+        ("lanes = 0", "lanes"),
+        ("lane = 2", "lane'"),
+        ("strategy = 'reacter'", "known: default, react"),
+        ("strategy = 'mine'\n[strategies.mine]\nselection = '2TS2LV'", "strategies.mine: selection"),
+    ],
 )
 def test_a_mistake_in_the_settings_is_reported_but_fails_no_solve(shim, text, cause):
-    config = shim.root / ".config/solver-auto/config.toml"
-    config.parent.mkdir(parents=True)
-    config.write_text(text)
+    config = shim.configure(text)
     del shim.env["SOLVER_AUTO_LANES"]
     shim.agrees(*shim.arguments("feasible"))
     ended = shim.operator("status")

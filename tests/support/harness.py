@@ -12,8 +12,8 @@ from random import Random
 
 import psutil
 
+from solver_auto.core.breeding import mutate
 from solver_auto.core.space import is_forbidden, without
-from solver_auto.learn.breeding import mutate
 from solver_auto.state import files
 from solver_auto.state.home import Home, key_of
 
@@ -120,6 +120,12 @@ class Shim:
         finally:
             os.close(lock)
 
+    def configure(self, text, **options):
+        path = self.root / ".config/solver-auto/config.toml"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, **options)
+        return path
+
     def keep_learner_away(self):
         self.home.mkdir(exist_ok=True)
         self._learner_lock = wait_until(lambda: Home(str(self.home)).try_lock("learner"))
@@ -135,16 +141,18 @@ class Shim:
         if not hasattr(self, "_learner_lock"):
             self.keep_learner_away()
             self._fitted = self.solver()
-        workload = {"solver": self.kind.name, "version": self._fitted["version"], "name": "", "pinned": pinned or {}}
+        workload = {"solver": self.kind.name, "version": self._fitted["version"], "name": "", "strategy": {}}
+        workload["pinned"] = pinned or {}
         anywhere = {"names": [], "centres": [[]]}
         plan = {
-            "basis": {"mean": [], "regions": anywhere, "deep_regions": {"names": [], "centres": []}},
+            "basis": {"mean": [], "spread": [], "regions": anywhere, "deep_regions": {"names": [], "centres": []}},
             "level": [6.0, 0.0],
             "spread": 1.0,
             "entries": [
                 {"configuration": one, "skill": -rank, "effect": [rank / 100, 0.0], "draws": [[rank / 100, 0.0]]}
                 for rank, one in enumerate(configurations)
             ],
+            "winners": {},
             "deep_seconds": 1e6,
             "deep_saving": 0.0,
             "solo_cost": [1.0, 0.0],

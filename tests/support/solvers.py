@@ -128,3 +128,4 @@ SAT = [
     Sat("lingeling", "-T {}", "--clim={}", "-n"),
 ]
 EVERY = SAT + MIP
+LOCAL_SEARCH = [Sat("probSAT", "", "--runs 1 --maxflips {}", "")]  # They answer only where there is a model.

@@ -7,16 +7,21 @@ from random import Random
 import numpy as np
 import pytest
 
-from solver_auto.choose.lineup import Lineup
-from solver_auto.core.space import allows
-from solver_auto.learn.censored import CensoredFit
+from solver_auto.choose.chooser import Occasion
+from solver_auto.choose.model import ModelChooser
+from solver_auto.core.space import allows, normalise
+from solver_auto.core.strategies import DEFAULTS
+from solver_auto.learn.model.censored import CensoredFit
+from solver_auto.learn.model.climbing import TOLL, Climber
+from solver_auto.learn.model.terms import Terms, corners
 from solver_auto.learn.planner import MOST_RACES, absorb, new_snapshot, replan
-from solver_auto.learn.ratings import rate
+from solver_auto.learn.rehearsal import Rehearsal
 
 SPACE = {"parameters": {name: {"values": [0, 1], "default": 0} for name in "abcdefgh"}, "forbidden": [{"g": 1, "h": 1}]}
-SOLVER = {"space": SPACE, "presets": [{"values": {"c": 1}, "speedup": 1.2}]}
-WORKLOAD = {"solver": "x", "version": "1", "name": "", "pinned": {}}
+SOLVER = {"space": SPACE, "presets": [{"values": {"c": 1}, "speedup": 1.2}], "experience": ""}
+WORKLOAD = {"solver": "x", "version": "1", "name": "", "pinned": {}, "strategy": {}}
 SMALL, LARGE = {"variables": 100, "binary_share": 0.0}, {"variables": 10000, "binary_share": 0.9}
+FINGERPRINTS = map(str, itertools.count())
 
 
 def record(features, configurations, seconds):
@@ -25,6 +30,7 @@ def record(features, configurations, seconds):
             "configuration": configuration,
             "start_seconds": 0,
             "wall_seconds": min(seconds),
+            "cpu_seconds": min(seconds),
             "outcome": "won" if own == min(seconds) else "lost",
             "objective": None,
             "bound": None,
@@ -32,24 +38,28 @@ def record(features, configurations, seconds):
         }
         for configuration, own in zip(configurations, seconds, strict=True)
     ]
-    return {"features": features, "wall_seconds": min(seconds), "lanes": lanes}
+    return {"features": features, "fingerprint": next(FINGERPRINTS), "wall_seconds": min(seconds), "lanes": lanes}
+
+
+def chooser(plan, features, luck, presets=SOLVER["presets"]):
+    return ModelChooser(plan, Occasion(DEFAULTS, SPACE, presets, features, "new", luck))
 
 
 def lineup(plan, features, luck, lanes=2, limit=None):
-    chosen = Lineup(plan, SPACE, SOLVER["presets"], features, luck).configurations(lanes, limit, False)
-    return list(itertools.islice(chosen, lanes))
+    return list(itertools.islice(chooser(plan, features, luck).configurations(lanes, limit), lanes))
 
 
-def simulate(truths, calls, lanes=2):
-    rng, snapshot, plan = Random(1), new_snapshot(WORKLOAD, []), None
+def simulate(truths, calls, lanes=2, rehearsal=None, level=0.0):
+    rng, rehearsal = Random(1), rehearsal or Rehearsal(SOLVER, {}, lanes, Random(1))
     for call in range(calls):
-        features, effects = truths[call % len(truths)]
-        chosen, level = lineup(plan, features, rng.randrange(256), lanes), rng.gauss(0, 0.5)
-        assert all(allows(SPACE, configuration) for configuration in chosen)
-        seconds = [math.exp(level + sum(effects.get(name, 0) for name in one) + rng.gauss(0, 0.2)) for one in chosen]
-        absorb(snapshot, record(features, chosen, seconds))
-        plan = replan(snapshot, SOLVER, rng)
-    return plan
+        (features, effects), own = truths[call % len(truths)], rng.gauss(level, 0.5)
+
+        def seconds(configuration, effects=effects, own=own):
+            assert allows(SPACE, configuration)
+            return math.exp(own + sum(effects.get(name, 0) for name in configuration) + rng.gauss(0, 0.2))
+
+        rehearsal.race(features, next(FINGERPRINTS), seconds)
+    return rehearsal.plan
 
 
 @pytest.mark.parametrize("lanes", [1, 2])
@@ -71,20 +81,50 @@ def test_the_users_settings_race_where_nothing_speaks_for_doing_without():
 
 
 def test_a_lower_bound_gives_the_mean_of_the_truncated_normal():
-    fit = CensoredFit(np.array([[0.3]]), np.array([0.5]), np.array([True]), np.array([0]))
-    variance = 0.3 + fit.group_variance
-    samples = np.random.default_rng(0).normal(0, math.sqrt(variance), 400000)
-    assert (variance * fit.inverse @ fit.targets)[0] == pytest.approx(samples[samples > 0.5].mean(), abs=0.01)
+    fit = CensoredFit(np.array([[1.0]]), [], None, np.array([0.5]), np.array([True]))
+    samples = np.random.default_rng(0).normal(0, 1, 400000)
+    assert (fit.inverse @ fit.targets)[0] == pytest.approx(samples[samples > 0.5].mean(), abs=0.01)
 
 
-def test_ratings_follow_trueskill_and_spare_a_late_lane():
-    pool, race = [], record(SMALL, [{"a": 1}, {}, {"b": 1}], [1, 2, 3])
-    race["lanes"][2]["wall_seconds"] = 0.1
-    rate(pool, race)
-    # Two new players and no draws: each moves by sigma^2 / c * sqrt(2 / pi), with c^2 = 2 sigma^2 + 2 beta^2.
-    variance = (25 / 3) ** 2 + (25 / 300) ** 2
-    step = variance / math.sqrt(2 * variance + 2 * (25 / 6) ** 2) * math.sqrt(2 / math.pi)
-    assert [member["mu"] for member in pool] == pytest.approx([25 + step, 25 - step], abs=0.01)
+def test_it_follows_a_stream_whose_best_changes_while_its_features_do_not():
+    rehearsal = Rehearsal(SOLVER, {}, 2, Random(1), lag=0.03)
+    assert "a" in lineup(simulate([(SMALL, {"a": -0.7})], 60, rehearsal=rehearsal), SMALL, None)[0]
+    assert "a" not in lineup(simulate([(SMALL, {"a": 0.7})], 50, rehearsal=rehearsal), SMALL, None)[0]
+
+
+def test_trivial_solves_run_the_users_settings_alone():
+    trivial, usual = (chooser(simulate([(SMALL, {"a": -1})], 10, level=level), SMALL, 0) for level in (-6, 0))
+    assert (next(trivial.configurations(2)), trivial.late_seconds > 0) == ({}, True)
+    assert next(usual.configurations(2)) != {} and usual.late_seconds == 0
+
+
+def test_the_first_call_gets_the_preset_of_the_nearest_family():
+    presets = [
+        {"values": {"a": 1}, "speedup": 2, "features": SMALL},
+        {"values": {"b": 1}, "speedup": 1, "features": LARGE},
+    ]
+    leads = [next(chooser(None, one | {"variables": 1000}, 0, presets).configurations(2)) for one in (SMALL, LARGE)]
+    assert leads == [{"a": 1}, {"b": 1}]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_climber_finds_what_trying_every_configuration_finds(seed):
+    parameters = {
+        "on": {"values": [0, 1], "default": 1},
+        "kind": {"values": ["x", "y"], "when": {"on": [1]}},
+        "depth": {"range": [1, 1000], "log": True, "default": 10, "when": {"kind": ["y"]}},
+        "share": {"range": [0.0, 1.0], "default": 0.4, "when": {"on": [0]}},
+    }
+    space = {"parameters": parameters, "forbidden": []}
+    terms = Terms(space)
+    weights = np.random.default_rng(seed).normal(size=terms.size)
+    choices = [[{}, *({name: value} for value in corners(one))] for name, one in parameters.items()]
+    every = [normalise(space, a | b | c | d) for a, b, c, d in itertools.product(*choices)]
+
+    def cost(configuration):
+        return terms([configuration])[0] @ weights + TOLL * len(configuration)
+
+    assert cost(Climber(space, terms).best(weights)) == pytest.approx(min(map(cost, every)))
 
 
 def test_the_stored_races_are_bounded():
@@ -125,7 +165,7 @@ def test_where_every_answer_needs_confirming_the_users_settings_lead():
 def test_it_learns_whether_one_lane_should_have_all_threads(solo_seconds, is_better):
     rng, snapshot, plan, solos = Random(1), new_snapshot(WORKLOAD, []), None, []
     for _ in range(60):
-        solos.append(Lineup(plan, SPACE, [], SMALL, rng.randrange(256)).prefers_solo())
+        solos.append(chooser(plan, SMALL, rng.randrange(256)).prefers_solo())
         race = record(SMALL, [{}], [(solo_seconds if solos[-1] else 8.0) * rng.uniform(0.8, 1.2)])
         absorb(snapshot, race | {"solo": solos[-1]})
         plan = replan(snapshot, SOLVER, rng)

@@ -4,8 +4,8 @@ import pytest
 import tomli
 
 from solver_auto.binaries import profile_path
+from solver_auto.core.breeding import crossover, mutate
 from solver_auto.core.space import allows, is_forbidden, normalise, without
-from solver_auto.learn.breeding import crossover, mutate
 from solver_auto.survey import drop_refused, fit
 
 

@@ -10,37 +10,49 @@ if TYPE_CHECKING:
 
 SHARE_UNIT = 0.25
 FEATURE_COUNT = 8
-REACH = 3.0  # How far from the mean a feature may pull a prediction.
+REACH = 2.5  # In standard deviations: how far from the mean a feature may pull a prediction.
 EDGE = 0.3  # The closeness, at a distance of 1.55, beyond which an instance starts to leave a region.
+
+
+def _weight(count: int) -> float:
+    return math.sqrt(FEATURE_COUNT / max(count, FEATURE_COUNT))
 
 
 def position(names: list[str], features: Features) -> list[float]:
     """Features in units in which instances of one family lie about 1 apart, however many features there are."""
-    weight = math.sqrt(FEATURE_COUNT / max(len(names), FEATURE_COUNT))
+    weight = _weight(len(names))
     return [
-        weight * (features.get(name, 0) / SHARE_UNIT if name.endswith("_share") else math.log1p(features.get(name, 0)))
+        weight * (value / SHARE_UNIT if name.endswith("_share") else math.copysign(math.log1p(abs(value)), value))
         for name in names
+        for value in [features.get(name, 0)]
     ]
 
 
-def membership(regions: Regions, features: Features | None) -> list[float]:
+def standardise(basis: Basis, here: list[float]) -> list[float]:
+    """A position in units of the stream's own spread, which tells even the instances of one family apart."""
+    weight = _weight(len(here))
+    return [
+        weight * REACH * math.tanh((value - mean) / spread / REACH)
+        for value, mean, spread in zip(here, basis["mean"], basis["spread"], strict=True)
+    ]
+
+
+def membership(regions: Regions, here: list[float]) -> list[float]:
     """Sums to 1 for an instance like those seen, and fades to 0 for an unfamiliar one."""
-    if not features:
-        return [0.0] * len(regions["centres"])
-    here = position(regions["names"], features)
     closeness = [math.exp(-(math.dist(here, centre) ** 2) / 2) for centre in regions["centres"]]
     total = max(sum(closeness), EDGE)
     return [value / total for value in closeness]
 
 
 def expand(basis: Basis, features: Features, deep_features: Features | None = None) -> list[float]:
-    """A constant, the centred features, then the memberships of the regions and of the deep regions."""
-    here = position(basis["regions"]["names"], features)
+    """A constant, the standardised features, then the memberships of the regions and of the deep regions."""
+    regions, deep = basis["regions"], basis["deep_regions"]
+    here = position(regions["names"], features)
     return [
         1.0,
-        *(min(max(value - mean, -REACH), REACH) for value, mean in zip(here, basis["mean"], strict=True)),
-        *membership(basis["regions"], features),
-        *membership(basis["deep_regions"], deep_features),
+        *standardise(basis, here),
+        *membership(regions, here),
+        *(membership(deep, position(deep["names"], deep_features)) if deep_features else [0.0] * len(deep["centres"])),
     ]
 
 

@@ -11,6 +11,7 @@ from typing import Any
 
 from ..core.settings import Settings
 from ..core.shapes import Record, Snapshot
+from ..learn.evidence import cpu_seconds
 from ..state import files, snapshots
 from ..state.home import ASIDES, Home
 
@@ -74,6 +75,7 @@ def _workload(snapshot: Snapshot | None, records: list[Record]) -> dict[str, Any
         "calls": learned.get("calls", 0) + len(records),
         "pending": len(records),
         "seconds": round(learned.get("wall_seconds", 0) + sum(record["wall_seconds"] for record in records), 3),
+        "cpu_seconds": round(learned.get("cpu_seconds", 0) + sum(map(cpu_seconds, records)), 3),
         "champion": best[0].get("values"),
         "predicted_speedup": best[0].get("speedup"),
         "pool": learned.get("pool", []),
@@ -97,6 +99,8 @@ def describe(status: dict[str, Any]) -> str:
         lines += ["", _plain(f"{workload['solver']} {workload['version']}{name}")]
         if workload["pinned"]:
             lines.append(f"  your settings  {_values(workload['pinned'])}")
+        if workload["strategy"]:
+            lines.append(f"  strategy       {_values(workload['strategy'])}")
         lines.append(f"  calls          {workload['calls']}, taking {workload['seconds']:.1f} s")
         if workload["champion"] is not None:
             lines += [

@@ -5,13 +5,16 @@ from __future__ import annotations
 import os
 import sys
 
+from . import strategies
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
     from typing import Any
 
 PREFIX = "SOLVER_AUTO_"
-NAMES = ("home", "lanes", "mode", "workload")
+NAMES = ("home", "lanes", "mode", "strategy", "workload")
+TABLES = ("solvers", "strategies")
 MODES = ("learn", "frozen", "off")
 MOST_LANES = 256
 
@@ -39,13 +42,14 @@ class Settings:
         self._config = config
         self._environ = environ
         self.problems = [
-            f"{config_path()}: unknown setting '{name}'; known: {', '.join(NAMES)}, solvers"
+            f"{config_path()}: unknown setting '{name}'; known: {', '.join(NAMES + TABLES)}"
             for name in config
-            if name not in (*NAMES, "solvers")
+            if name not in NAMES + TABLES
         ]
-        if not isinstance(config.get("solvers", {}), dict):
-            self.problems.append(f"{config_path()}: 'solvers' must be a table of paths")
-            self._config = {**config, "solvers": {}}
+        for name in TABLES:
+            if not isinstance(config.get(name, {}), dict):
+                self.problems.append(f"{config_path()}: '{name}' must be a table")
+                self._config = {**self._config, name: {}}
 
         self.home = os.path.abspath(os.path.expanduser(self._text("home") or data_folder()))
         self.workload = self._text("workload")
@@ -59,6 +63,16 @@ class Settings:
                 self.lanes = int(lanes)
             else:
                 self._reject("lanes", f"a whole number from 1 to {MOST_LANES}")
+        self.strategy = self.strategy_named(self._text("strategy").strip() or "default")
+
+    def strategy_named(self, name: str) -> dict[str, Any]:
+        """Its options that differ from the defaults. Where it has a fixed width, the `lanes` setting gives that."""
+        try:
+            options = strategies.resolve(name, self._config.get("strategies", {}))
+        except ValueError as error:
+            self.problems.append(f"{config_path()}: {error}")
+            return {}
+        return options | {"lanes": self.lanes} if self.lanes and "lanes" in options else options
 
     def solver_path(self, solver: str) -> str:
         path = self._environ.get(PREFIX + solver.upper()) or self._config.get("solvers", {}).get(solver, "")

@@ -20,6 +20,7 @@ class Parameter(TypedDict, total=False):
     log: bool
     default: Value
     risky: bool | list[Value]  # All, or these, of its other values lie outside the cautious part of the space.
+    also: list[str]  # Further settings that take its value whenever it leaves its default.
     when: dict[str, list[Value]]  # Active only while each of these parameters has one of these values.
 
 
@@ -31,7 +32,21 @@ class Space(TypedDict):
 class Preset(TypedDict):
     values: Configuration
     speedup: float  # Expected, over the defaults, on a family that has not been seen.
-    version: NotRequired[str]  # A regular expression: the solver versions that the preset is meant for.
+    features: NotRequired[Features]  # Of the family that it was made for, if it comes from an experience.
+
+
+class Family(TypedDict):
+    features: Features
+    weights: list[int]
+
+
+class Experience(TypedDict):
+    """What an offline search found on many families. Numbers are by term, in thousandths of a log second."""
+
+    terms: list[str]
+    doubt: list[int]  # The standard deviation of a new family's weight, beyond how these families differ.
+    families: list[Family]
+    presets: list[Preset]
 
 
 class Option(TypedDict, total=False):
@@ -54,10 +69,11 @@ class Solver(TypedDict):
     options: dict[str, Option]
     space: Space
     presets: list[Preset]
+    experience: str  # The name of its file in `solvers/experience`, or empty.
     retry_after: NotRequired[float]  # Set when the binary did not answer: when to ask again, in Unix time.
 
 
-Outcome = Literal["won", "lost", "stopped", "refused", "failed", "lied", "doubted"]
+Outcome = Literal["won", "tied", "lost", "stopped", "refused", "failed", "lied", "doubted"]
 
 
 class LaneRecord(TypedDict):
@@ -71,6 +87,32 @@ class LaneRecord(TypedDict):
     blamed: bool  # It lied or failed where another lane showed that the solve was possible.
 
 
+class Strategy(TypedDict):
+    """docs/strategies.md explains each option."""
+
+    method: str
+    priors: bool
+    features: str
+    hatch: bool
+    late_lanes: bool
+    lanes: int
+    seed: int
+    ranking: str
+    pool: int
+    warm_start: bool
+    selection: str
+    removal: str
+    threshold: float
+    confidence: float
+    fewest_races: int
+    exploration: float
+    parents: str
+    top: int
+    mutation: float
+    minimum_seconds: float
+    slack_seconds: float
+
+
 class Workload(TypedDict):
     """What keeps learning apart."""
 
@@ -78,6 +120,7 @@ class Workload(TypedDict):
     version: str
     name: str
     pinned: dict[str, str]
+    strategy: dict[str, Any]  # The options that differ from the defaults.
 
 
 class Record(TypedDict):
@@ -88,6 +131,7 @@ class Record(TypedDict):
     unix_time: float
     wall_seconds: float
     status: str
+    fingerprint: str  # A checksum of the instance.
     features: Features
     deep_features: NotRequired[Features]
     deep_seconds: NotRequired[float]
@@ -104,6 +148,7 @@ class Regions(TypedDict):
 
 class Basis(TypedDict):
     mean: list[float]
+    spread: list[float]
     regions: Regions
     deep_regions: Regions
 
@@ -118,12 +163,14 @@ class Entry(TypedDict):
 
 
 class Plan(TypedDict):
-    """All that a call needs from what was learned."""
+    """All that a call needs from what the default method has learned."""
 
     basis: Basis
     level: list[float]  # Coefficients for the log seconds of the user's own settings.
     spread: float  # Standard deviation of one run's log seconds around the prediction.
     entries: list[Entry]
+    winners: dict[str, tuple[int, float]]  # By fingerprint: a place in the next list, and its seconds.
+    winning_configurations: list[str]  # As JSON.
     deep_seconds: float  # What the deep features cost.
     deep_saving: float  # The share of a solve's time that they are expected to save.
     solo_cost: list[float]  # Log seconds of one lane with all threads over a race: mean and standard deviation.
@@ -131,11 +178,20 @@ class Plan(TypedDict):
 
 
 class Member(TypedDict):
+    id: str
     configuration: Configuration
     mu: float
     sigma: float
     races: int
     wins: int
+    last_win: int  # The number of the call.
+    beat: dict[str, int]  # How often it has beaten each other member, by id.
+
+
+class Board(TypedDict):
+    """The plan of the leaderboard method."""
+
+    pool: list[Member]
 
 
 class Snapshot(TypedDict):
@@ -145,9 +201,10 @@ class Snapshot(TypedDict):
     folded: list[str]
     calls: int
     wall_seconds: float
+    cpu_seconds: float  # Of all lanes.
     races: list[Record]
-    solos: list[Record]
     pool: list[Member]
     inherited: list[Preset]
     quarantine: list[Configuration]
     best: list[Preset]
+    memory: dict[str, Any]  # Whatever else its method keeps.

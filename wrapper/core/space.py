@@ -55,6 +55,12 @@ def allows(space: Space, configuration: Configuration) -> bool:
     return normalise(space, configuration) == configuration and not is_forbidden(space, configuration)
 
 
+def every_configuration(space: Space) -> list[Configuration]:
+    """All there are, if the space is one choice with no default, as between the solvers of a portfolio."""
+    (name, parameter), *others = space["parameters"].items()
+    return [] if others or allows(space, {}) else [{name: value} for value in parameter.get("values", ())]
+
+
 def cautious(space: Space, configuration: Configuration) -> Configuration:
     """The part of a configuration that keeps to branching, node order, and fewer cuts or heuristics."""
 
@@ -63,6 +69,17 @@ def cautious(space: Space, configuration: Configuration) -> Configuration:
         return value in risky if isinstance(risky, list) else risky
 
     return normalise(space, {name: value for name, value in configuration.items() if not is_risky(name, value)})
+
+
+def spell_out(space: Space, configuration: Configuration) -> Configuration:
+    """The settings that a solver is given. A switch for a whole group comes before the settings within it."""
+    parameters = space["parameters"]
+    return {
+        setting: configuration[name]
+        for name in parameters
+        if name in configuration
+        for setting in (name, *parameters[name].get("also", ()))
+    }
 
 
 def without(space: Space, pinned: Collection[str]) -> Space:
@@ -75,7 +92,11 @@ def without(space: Space, pinned: Collection[str]) -> Space:
         return space
     parameters = space["parameters"]
     held = {name for name in parameters for setting in pinned if setting.startswith(name)}
-    held.update(name for name, parameter in parameters.items() if any(p in pinned for p in parameter.get("when", ())))
+    held.update(
+        name
+        for name, parameter in parameters.items()
+        if any(other in pinned for other in (*parameter.get("when", ()), *parameter.get("also", ())))
+    )
     held.update(name for clause in space["forbidden"] if any(p in pinned for p in clause) for name in clause)
     unvisited = [*held]
     while unvisited:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from ..core.exits import StepAside
+from ..core.space import spell_out
 from .mip import PRIVATE_SOLUTION, MipRequest, number_after
 from .request import FAILED, NO_OPTIMUM, SOLVED, STOPPED, Command, Result, read_file
 
@@ -97,7 +98,7 @@ class CbcRequest(MipRequest):
         if overrides.get("threads") == 1:  # With 1, cbc would hand its nodes to a second thread.
             overrides["threads"] = 0
         words[solve:solve] = _flags(overrides)
-        words[self._first : self._first] = _flags(self.in_profile_order(configuration))
+        words[self._first : self._first] = _flags(spell_out(self.solver["space"], configuration))
         return Command(self.binary + words)
 
     def result(self, folder: str, exit_code: int) -> Result:

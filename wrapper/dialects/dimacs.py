@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import os
 import re
+import zlib
 
 from ..core.exits import StepAside
 from .request import (
@@ -69,6 +70,8 @@ class DimacsRequest(Request):
             if argument.role == "result" or (argument.role == "proof" and argument.text not in ("-", os.devnull)):
                 output = Output(argument.text, is_text=argument.role == "result")
                 self.add_output(argument.role + _compression(argument.text), output)
+        if "model_flag" in self._grammar and "model" not in self._roles:
+            self._roles.add("no_model")
         if self._proof_on_stdout and ("no_model" in self._roles or os.isatty(1)):
             raise StepAside("proof on a terminal or without a model")
         self.shows_progress = not self._proof_on_stdout
@@ -106,7 +109,11 @@ class DimacsRequest(Request):
             raise StepAside("compressed file with an awkward name")
         elif role == "instance":
             self.instance = word
-        elif word.removesuffix(_compression(word)).endswith((".cnf", ".dimacs")) and os.path.exists(word):
+        elif (
+            role == "proof"
+            and word.removesuffix(_compression(word)).endswith((".cnf", ".dimacs"))
+            and os.path.exists(word)
+        ):
             raise StepAside("proof would overwrite an instance")
         return Argument(role, [""], word)
 
@@ -157,6 +164,8 @@ class DimacsRequest(Request):
         argv = self.binary + [_flag(name, value) for name, value in configuration.items()]
         if "colour_flag" in self._grammar and "colour" not in self._roles and os.isatty(1) and os.isatty(2):
             argv.append(self._grammar["colour_flag"])
+        if "model_flag" in self._grammar:
+            argv.append(self._grammar["model_flag"])
         private = {output.path: name for name, output in self.outputs.items()}
         for argument in self._arguments:
             text = argument.text
@@ -171,6 +180,8 @@ class DimacsRequest(Request):
             elif argument.role == "time_limit" and slot.seconds_left is not None:
                 text = str(max(1, round(slot.seconds_left)))
             argv += argument.words(text)
+        if configuration and self._files == ["seed"]:  # Left to the clock, all lanes would take the same walk.
+            argv.append(str(1 + zlib.crc32(repr(configuration).encode()) // 4))
         return Command(argv, stdin=self.spool)
 
     def _answer(self, folder: str) -> bytes | mmap.mmap:
@@ -189,14 +200,15 @@ class DimacsRequest(Request):
     def solution(self, folder: str) -> bytes:
         answer = self._answer(folder)
         start = max(0, answer.rfind(_VERDICTS[SOLVED])) if self._proof_on_stdout else 0
-        return b" ".join(re.compile(rb"^v (.*)", re.MULTILINE).findall(answer, start))
+        lines = re.compile(rb"^v (.*)", re.MULTILINE).findall(answer, start)
+        return b" ".join(lines + [b"0"] * self._grammar.get("model_is_unterminated", False))
 
     def is_progress(self, line: bytes) -> bool:
         return bool(re.match(rb"c(?!.*(UNKNOWN|\[ result \]|Answer:|error))\s", re.sub(_COLOUR, b"", line)))
 
     def present(self, lines: bytes, folder: str) -> bytes:
         if "no_model" in self._roles:
-            lines = re.sub(rb"(?m)^(v |c Answer: ).*\n", b"", lines)
+            lines = re.sub(rb"(?m)^(v |c Answer: ).*\n?", b"", lines)
         return super().present(lines, folder)
 
 

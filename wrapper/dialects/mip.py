@@ -107,11 +107,6 @@ class MipRequest(Request):
             values[names["threads"]] = slot.threads
         return values
 
-    def in_profile_order(self, configuration: Configuration) -> Configuration:
-        """A switch for a whole group must come before the settings within it."""
-        order = [*self.solver["space"]["parameters"], *configuration]
-        return {name: configuration[name] for name in order if name in configuration}
-
     def set_instance(self, path: str) -> None:
         if self.instance or not os.path.isfile(path) or is_stream(path):
             raise StepAside("not one model file")

@@ -6,6 +6,7 @@ import os
 import re
 
 from ..core.exits import StepAside
+from ..core.space import spell_out
 from .mip import PRIVATE_SOLUTION, MipRequest, number_after, read_settings, write_lines
 from .request import FAILED, NO_OPTIMUM, SOLVED, STDOUT, STOPPED, Command, Output, Result, read_file
 from .script import Words, ends_with_quit, is_number, keyword, spell
@@ -157,7 +158,7 @@ class ScipRequest(MipRequest):
 
     def command(self, configuration: Configuration, slot: Slot) -> Command:
         folder, overrides = slot.folder, self.overrides(slot)
-        settings = _lines(configuration) + self._settings + _lines(overrides)
+        settings = _lines(spell_out(self.solver["space"], configuration)) + self._settings + _lines(overrides)
         path = write_lines(folder, _SETTINGS, settings) if settings or self._settings_path != _SETTINGS else None
         if self._stub:  # Only `scip.set` in the working folder reaches SCIP here.
             for suffix in (".nl", ".col", ".row"):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import zlib
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,6 +15,8 @@ TYPICAL_RATIO = 5
 SAMPLES = 8
 SAMPLE_BYTES = 1024
 MOST_UNPACKED_BYTES = 1 << 17  # Seeking in a compressed file unpacks all that comes before.
+PRINTS = 16
+PRINT_BYTES = 1 << 16
 
 
 def is_compressed(path: str) -> bool:
@@ -29,6 +32,16 @@ def open_instance(path: str) -> BinaryIO:
 def plain_bytes(path: str) -> int:
     """The size of the text, or a guess at it."""
     return os.path.getsize(path) * (TYPICAL_RATIO if is_compressed(path) else 1)
+
+
+def fingerprint(path: str) -> str:
+    """A checksum of the size and of up to 1 MiB. A wrong match only means that another lane goes first."""
+    size, checksum = os.path.getsize(path), 0
+    with open(path, "rb", buffering=0) as file:
+        for index in range(min(PRINTS, size // PRINT_BYTES + 1)):
+            start = index * max(PRINT_BYTES, (size - PRINT_BYTES) // (PRINTS - 1))
+            checksum = zlib.crc32(os.pread(file.fileno(), PRINT_BYTES, start), checksum)
+    return f"{size:x}-{checksum:x}"
 
 
 def samples(file: BinaryIO, path: str) -> Iterator[list[bytes]]:

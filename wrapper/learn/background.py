@@ -15,31 +15,44 @@ from ..core import process
 from ..state import files
 from ..state.home import Home
 
-CPU_SHARE = 0.05  # Of one core: after a fold the learner rests until it is back under this.
+CPU_SHARE = 0.03  # Of the solvers' CPU time. A fold waits until the calls since the last have paid for it.
+HEAD_START_SECONDS = 0.25  # The first races teach the most.
+MOST_WAITING = 200
 POLL_SECONDS = 0.05
-LONGEST_REST_SECONDS = 5
+PATIENCE_SECONDS = 5
 # It outwaits two more calls like the last, within these bounds, so that its imports are paid once.
 SHORTEST_LINGER_SECONDS = 3
 LONGEST_LINGER_SECONDS = 30
 
 
 def linger(home: Home) -> list[str]:
-    """Fold records as they come. Returns the files that were there at the last look."""
+    """Fold records as the budget allows, and once more when calls stop coming. Returns the files that are stuck."""
+    from .evidence import cpu_seconds
     from .fold import fold
 
     rng = Random()
     stuck: list[str] = []
-    due = 0.0
+    seen: list[str] = []
+    allowance, per_call = time.process_time() + HEAD_START_SECONDS, 0.0
     linger_seconds = float(SHORTEST_LINGER_SECONDS)
     leave = time.monotonic() + linger_seconds
-    while time.monotonic() < leave and os.path.isdir(home.records):
-        if time.monotonic() >= due and (waiting := files.names(home.records)) and waiting != stuck:
-            cpu_seconds = time.process_time()
-            solves, _ = fold(home, rng, LONGEST_REST_SECONDS)
-            stuck = [name for name in waiting if os.path.exists(os.path.join(home.records, name))]
-            due = time.monotonic() + min((time.process_time() - cpu_seconds) / CPU_SHARE, LONGEST_REST_SECONDS)
-            linger_seconds = max([linger_seconds, *(2 * solve["wall_seconds"] for solve in solves)])
-            leave = max(due + 1, time.monotonic() + min(linger_seconds, LONGEST_LINGER_SECONDS))
+    while os.path.isdir(home.records):
+        if (waiting := files.names(home.records)) != seen:
+            seen, leave = waiting, time.monotonic() + linger_seconds
+        is_leaving = time.monotonic() > leave
+        is_paid = (
+            time.process_time() < allowance + per_call * (len(waiting) - len(stuck)) or len(waiting) > MOST_WAITING
+        )
+        if waiting and waiting != stuck and (is_paid or is_leaving):
+            solves, _ = fold(home, rng, PATIENCE_SECONDS)
+            seen = stuck = [name for name in waiting if os.path.exists(os.path.join(home.records, name))]
+            earned = CPU_SHARE * sum(map(cpu_seconds, solves))
+            allowance, per_call = allowance + earned, earned / (len(solves) or 1)
+            linger_seconds = min(
+                max([linger_seconds, *(2 * one["wall_seconds"] for one in solves)]), LONGEST_LINGER_SECONDS
+            )
+        if is_leaving:
+            break
         time.sleep(POLL_SECONDS)
     return stuck
 

@@ -17,6 +17,10 @@ class Observation(NamedTuple):
     is_bound: bool  # It would have taken longer still.
 
 
+def cpu_seconds(race: Record) -> float:
+    return sum(lane["cpu_seconds"] for lane in race["lanes"])
+
+
 def observations(race: Record) -> list[Observation]:
     lanes, whole = race["lanes"], race["wall_seconds"]
     by_quality = not any(lane["outcome"] == "won" for lane in lanes) and any(
@@ -30,8 +34,8 @@ def observations(race: Record) -> list[Observation]:
             seconds, is_bound = whole, True
         elif by_quality and lane["outcome"] == "stopped":
             seconds, is_bound = whole * (1 + GAP_FACTOR * _shortfall(lane, lanes)), False
-        elif lane["outcome"] in ("won", "lost", "stopped"):
-            seconds, is_bound = lane["wall_seconds"], lane["outcome"] != "won"
+        elif lane["outcome"] in ("won", "tied", "lost", "stopped"):
+            seconds, is_bound = lane["wall_seconds"], lane["outcome"] in ("lost", "stopped")
         else:
             continue
         found.append(Observation(lane["configuration"], seconds, is_bound))

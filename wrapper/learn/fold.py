@@ -6,6 +6,7 @@ from random import Random
 from typing import Any
 
 from ..core.shapes import Preset, Record, Snapshot, Workload
+from ..core.strategies import with_defaults
 from ..state import files, snapshots
 from ..state.home import ASIDES, Home
 from .planner import absorb, new_snapshot, replan
@@ -68,4 +69,5 @@ def _inheritance(home: Home, workload: Workload) -> list[Preset]:
         for key in keys
         if (snapshot := snapshots.load(home, key)) and snapshot["workload"]["name"] == workload["name"]
     ]
-    return min(relatives, key=distance)["best"] if relatives else []
+    is_heir = with_defaults(workload["strategy"])["priors"]
+    return min(relatives, key=distance)["best"] if relatives and is_heir else []

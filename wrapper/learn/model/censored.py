@@ -9,23 +9,26 @@ from numpy.typing import NDArray
 
 from .terms import Array
 
-SWEEPS = 5
+SWEEPS = 4
+STEADINESS = 6  # Imagined observations that hold each scale near 1 while there are few real ones.
 _erfc = np.vectorize(math.erfc, otypes=[float])
 
 
 class CensoredFit:
     """Replaces each lower bound by the noisy observation that tells as much, so that the usual formulas hold.
 
-    Observations in one group share a level of their own, whose variance is estimated on the way (MacKay's update).
+    The covariance is `fixed` plus the `kernels`, each times a scale that is estimated on the way (MacKay's update).
     """
 
-    def __init__(self, covariance: Array, values: Array, is_bound: NDArray[np.bool_], groups: NDArray[np.intp]) -> None:
+    def __init__(
+        self, fixed: Array, kernels: list[Array], scales: list[float] | None, values: Array, is_bound: NDArray[np.bool_]
+    ) -> None:
+        self.scales = scales or [1.0] * len(kernels)
         self.targets = np.where(is_bound, values + 0.5, values)
         self.noise = np.where(is_bound, 0.5, 0.0)
-        self.group_variance = 0.7
-        together = groups[:, None] == groups
         for sweep in range(SWEEPS):
-            self.inverse = np.linalg.inv(covariance + self.group_variance * together + np.diag(self.noise))
+            covariance = sum((scale * kernel for scale, kernel in zip(self.scales, kernels, strict=True)), fixed)
+            self.inverse = np.linalg.inv(covariance + np.diag(self.noise))
             if sweep == SWEEPS - 1:
                 break
             pull, precision = self.inverse @ self.targets, np.diag(self.inverse)
@@ -39,7 +42,11 @@ class CensoredFit:
             self.targets[is_bound] = mean + sd / (hazard + z)
             self.noise[is_bound] = sd**2 * (1 - narrowing) / narrowing
 
-            # Two imagined groups with a variance of 0.7 steady the estimate while there are few.
-            squares = np.sum((self.group_variance * np.bincount(groups, pull)) ** 2)
-            determined = self.group_variance * np.sum(self.inverse[together])
-            self.group_variance = float((squares + 2 * 0.7) / (determined + 2))
+            if sweep == SWEEPS - 2:  # The stand-ins have settled by now.
+                self.scales = [
+                    float(
+                        (scale**2 * pull @ kernel @ pull + STEADINESS)
+                        / (scale * np.vdot(self.inverse, kernel) + STEADINESS)
+                    )
+                    for scale, kernel in zip(self.scales, kernels, strict=True)
+                ]

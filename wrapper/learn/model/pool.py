@@ -10,32 +10,26 @@ from random import Random
 
 import numpy as np
 
-from ..core.shapes import Configuration, Member, Space
-from ..core.space import allows
-from .breeding import crossover, mutate
+from ...core.breeding import crossover, mutate
+from ...core.shapes import Configuration, Member, Space
+from ...core.space import allows, every_configuration
+from ..ratings import newcomer
+from .climbing import Climber
 from .hardness import DRAWS, Hardness
-from .ratings import newcomer
 from .terms import Array
 
 MOST_VETERANS = 14
 SETTLED_SIGMA = 6.0  # A rating this certain takes about three races.
 PARENTS = 5
-GENERATIONS = 3
-BROOD = 50
-MOST_CHANGES = 3
-RANDOM_SHARE = 0.1
-RANDOM_CHANGES = 8
+BROOD = 16
+MOST_CHANGES = 2
 
 
-def renew(
-    pool: list[Member],
-    space: Space,
-    model: Hardness,
-    founders: list[Configuration],
-    quarantine: list[Configuration],
-    rng: Random,
-) -> list[Member]:
-    """The next pool. `founders` are the user's own settings and the presets, which always stay."""
+def renew(pool: list[Member], model: Hardness, quarantine: list[Configuration], rng: Random) -> list[Member]:
+    """The next pool. The user's own settings and the presets always stay."""
+    space = model.prior.space
+    fixed = every_configuration(space)
+    founders = fixed or model.prior.founders
 
     def is_usable(configuration: Configuration) -> bool:
         return configuration not in quarantine and allows(space, configuration)
@@ -43,21 +37,20 @@ def renew(
     known = [member["configuration"] for member in pool]
     members = pool + [newcomer(founder) for founder in _distinct(founders) if founder not in known]
     members = [member for member in members if is_usable(member["configuration"])]
+    if fixed:
+        return members
     views = _views(model, rng)
-
-    def best_of(configurations: list[Configuration]) -> list[Configuration]:
-        """For each view, the configuration that it takes to be fastest."""
-        effects = model.effects(configurations)
-        return _distinct([configurations[int(np.argmin(effects[draw] @ point))] for draw, point in views])
-
-    favourites = best_of([member["configuration"] for member in members])
     veterans = _survivors(members, founders, model, [point for draw, point in views if draw == 0])
-    rated = [member["configuration"] for member in sorted(veterans, key=lambda member: -member["mu"])[:PARENTS]]
-    for _ in range(GENERATIONS):
-        brood = [_child(space, favourites + rated, rng) for _ in range(BROOD)]
-        favourites = best_of(favourites + list(filter(is_usable, brood)))
-
     kept = [member["configuration"] for member in veterans]
+
+    climber = Climber(space, model.prior.terms)
+    summits = [climber.best(model.term_weights(draw, point)) for draw, point in views]
+    rated = [member["configuration"] for member in sorted(veterans, key=lambda member: -member["mu"])[:PARENTS]]
+    brood = [_child(space, summits + rated, rng) for _ in range(BROOD)]
+    candidates = kept + list(filter(is_usable, summits + brood))
+    effects = model.effects(candidates)
+    favourites = _distinct([candidates[int(np.argmin(effects[draw] @ point))] for draw, point in views])
+
     records = {str(member["configuration"]): member for member in members}
     return veterans + [records.get(str(one)) or newcomer(one) for one in favourites if one not in kept]
 
@@ -68,8 +61,7 @@ def _distinct(configurations: list[Configuration]) -> list[Configuration]:
 
 def _views(model: Hardness, rng: Random) -> list[tuple[int, Array]]:
     """The posterior mean at the latest instance of each region, and each draw at some recent instance."""
-    first = 1 + len(model.basis["mean"])
-    region = model.points[:, first : first + len(model.basis["regions"]["centres"])].argmax(axis=1)
+    region = model.points[:, model.region_columns].argmax(axis=1)
     latest = dict(zip(region.tolist(), model.points, strict=True))
     recent = list(model.points[-20:])
     return [(0, point) for point in latest.values()] + [(draw + 1, rng.choice(recent)) for draw in range(DRAWS)]
@@ -93,8 +85,6 @@ def _survivors(
 
 
 def _child(space: Space, parents: list[Configuration], rng: Random) -> Configuration:
-    if rng.random() < RANDOM_SHARE:
-        return mutate(space, {}, RANDOM_CHANGES, rng)
     child = rng.choice(parents)
     if rng.random() < 0.5:
         child = crossover(space, child, rng.choice(parents), rng)

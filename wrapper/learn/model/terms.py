@@ -7,7 +7,8 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from ..core.shapes import Configuration, Parameter, Space, Value
+from ...core.breeding import value_at
+from ...core.shapes import Configuration, Parameter, Space, Value
 
 Array = NDArray[np.float64]
 RAMPS = 3
@@ -20,6 +21,20 @@ def share_of_range(parameter: Parameter, value: Value) -> float:
     return (scale(min(max(float(value), low), high)) - scale(low)) / (scale(high) - scale(low))
 
 
+def _origin(parameter: Parameter) -> float:
+    return share_of_range(parameter, parameter["default"]) if "default" in parameter else 0.0
+
+
+def corners(parameter: Parameter) -> list[Value]:
+    """The values other than the default at which a sum of terms can be least."""
+    values = parameter.get("values")
+    if values is None:
+        origin = _origin(parameter)
+        shares = (origin + (end - origin) * step / RAMPS for end in (0, 1) for step in range(1, RAMPS + 1))
+        values = list(dict.fromkeys(value_at(parameter, share) for share in shares))
+    return [value for value in values if value != parameter.get("default")]
+
+
 class Terms:
     """One indicator for each categorical value, and ramps that lead away from each numeric default.
 
@@ -30,14 +45,17 @@ class Terms:
     def __init__(self, space: Space) -> None:
         self._parameters = space["parameters"]
         self._first: dict[str, int] = {}
-        self.size = 0
+        self.names: list[str] = []
         self._weight: dict[str, float] = {}
         for name, parameter in self._parameters.items():
             # A switch for a whole technique is expected to matter more than the settings within it.
             children = sum(name in other.get("when", ()) for other in self._parameters.values())
             self._weight[name] = math.sqrt((1 + children / 2) / 2)
-            self._first[name] = self.size
-            self.size += 1 + (len(parameter["values"]) if "values" in parameter else 2 * RAMPS)
+            self._first[name] = len(self.names)
+            ramps = [f"{side}{ramp}" for side in "<>" for ramp in range(RAMPS)]
+            parts = [f"={value}" for value in parameter["values"]] if "values" in parameter else ramps
+            self.names += [name, *(name + part for part in parts)]
+        self.size = len(self.names)
 
     def __call__(self, configurations: list[Configuration]) -> Array:
         rows = np.zeros((len(configurations), self.size))
@@ -48,8 +66,7 @@ class Terms:
                     # The values of one parameter have in common that they leave its default.
                     row[first] = row[first + 1 + parameter["values"].index(value)] = weight
                     continue
-                share = share_of_range(parameter, value)
-                origin = share_of_range(parameter, parameter["default"]) if "default" in parameter else 0.0
+                share, origin = share_of_range(parameter, value), _origin(parameter)
                 row[first] = "default" not in parameter
                 upward = share >= origin
                 distance = abs(share - origin) / ((1 - origin if upward else origin) or 1)

@@ -1,0 +1,147 @@
+"""The benchmark's tables, as Markdown, and its plot."""
+
+import math
+from statistics import geometric_mean
+
+import numpy as np
+
+from benchmarks.bench.contenders import CONTENDERS
+from benchmarks.bench.streams import STREAMS
+
+RESAMPLES = 2000
+
+
+def _passes(results, stream, contender):
+    return [one for one in results if (one["stream"], one["contender"]) == (stream.name, contender)]
+
+
+def _calls(passes, first=0):
+    """The bare seconds and the contender's, by [pass, call]."""
+    return (np.array([one[key][first:] for one in passes]) for key in ("bare_seconds", "seconds"))
+
+
+def speedup(passes, first=0):
+    bare, ours = _calls(passes, first)
+    return bare.sum() / ours.sum()
+
+
+def resampled(passes, rng):
+    """Speed-ups under a bootstrap over passes, and over instances, which all passes share."""
+    bare, ours = _calls(passes)
+    ours = np.take_along_axis(ours, bare.argsort(axis=1), axis=1)
+    calls = rng.integers(bare.shape[1], size=(RESAMPLES, bare.shape[1]))
+    chosen = rng.integers(len(ours), size=(RESAMPLES, len(ours)))
+    return np.sort(bare[0])[calls].sum(axis=1) / ours[chosen[:, :, None], calls[:, None]].mean(axis=1).sum(axis=1)
+
+
+def _interval(samples):
+    return "{:.2f} to {:.2f}".format(*np.quantile(samples, [0.025, 0.975]))
+
+
+def _table(head, rows):
+    lines = [head, ["---", *["--:"] * (len(head) - 1)], *rows]
+    return "".join(f"| {' | '.join(line)} |\n" for line in lines)
+
+
+def _streams(results, ours, samples):
+    rows = []
+    for stream, passes in ours:
+        (bare,), (bare_seconds, seconds) = _passes(results, stream, "bare"), _calls(passes)
+        rows.append(
+            [
+                f"{stream.name}, {stream.solver}",
+                f"{sum(bare['seconds']):.0f}",
+                f"{speedup(passes):.2f}",
+                _interval(samples[stream.name]),
+                str(len(passes)),
+                f"{speedup(passes, stream.count // 2):.2f}",
+                f"{np.mean([one['cpu_seconds'] for one in passes]) / bare['cpu_seconds']:.2f}",
+                f"{np.mean([one['learner_share'] for one in passes]):.1%}",
+                f"{(seconds - bare_seconds).max():+.1f}",
+            ]
+        )
+    head = "Stream", "Bare, s", "Speed-up", "95% interval", "Orders", "Second half", "CPU, of bare", "Learner"
+    return _table([*head, "Worst call, s"], rows)
+
+
+def _rivals(results):
+    streams = [stream for stream in STREAMS if stream.rivals and _passes(results, stream, "bare")]
+
+    def cell(stream, contender):
+        if not (passes := _passes(results, stream, contender)):
+            return ""
+        cpu_share = np.mean([one["cpu_seconds"] for one in passes]) / _passes(results, stream, "bare")[0]["cpu_seconds"]
+        return f"{speedup(passes):.2f} ({cpu_share:.1f})"
+
+    rows = [[contender, *(cell(stream, contender) for stream in streams)] for contender in list(CONTENDERS)[1:]]
+    return _table(["Speed-up (CPU, of bare)", *(stream.name for stream in streams)], rows)
+
+
+def _summary(results, ours, samples):
+    def mean(streams):
+        logs = np.mean([np.log(samples[stream.name]) for stream, _ in streams], axis=0)
+        return f"{geometric_mean(speedup(passes) for _, passes in streams):.2f}x ({_interval(np.exp(logs))})"
+
+    def against(*rivals, half=False):
+        ratios = [
+            speedup(passes, first) / max(speedup(one, first) for one in theirs)
+            for stream, passes in ours
+            for first in [half * stream.count // 2]
+            if all(theirs := [_passes(results, stream, rival) for rival in rivals])
+        ]
+        return ratios and f"{geometric_mean(ratios):.2f}x"
+
+    scored = [(stream, passes) for stream, passes in ours if stream.is_scored]
+    mips = [(stream, passes) for stream, passes in scored if stream.kind.suffix == ".lp"]
+    lone = [speedup([one]) for one in results if one["contender"] == "one lane"]
+    within = [
+        own <= 2 * bare + 1 for _, passes in scored for bare, own in zip(*map(np.ravel, _calls(passes)), strict=True)
+    ]
+    timeouts = [
+        f"{sum('time' in verdict for verdict in _passes(results, stream, contender)[0]['verdicts'])} {contender}"
+        for stream, _ in ours
+        for contender in ("ours", "bare")
+        if stream.limit_seconds
+    ]
+    rows = {
+        "Against bare, geometric mean": scored and mean(scored),
+        "MIP alone": mips and mean(mips),
+        "Worst stream": scored and f"{min(speedup(passes) for _, passes in scored):.2f}x",
+        "Against rtac's better method": against("rtac ReACTR", "rtac CPPL"),
+        "Second half, against offline-tuned": against("offline-tuned", half=True),
+        "With features, against without": against("no features"),
+        "One lane, against bare": lone and f"{geometric_mean(lone):.2f}x",
+        "Calls within 2x + 1 s of bare": within and f"{np.mean(within):.1%} of {len(within)}",
+        "Time-outs under a limit": ", ".join(timeouts),
+    }
+    return _table(["Summary", "Measured"], [row for row in rows.items() if row[1]])
+
+
+def tables(results):
+    ours = [(stream, passes) for stream in STREAMS if (passes := _passes(results, stream, "ours"))]
+    rng = np.random.default_rng(0)
+    samples = {stream.name: resampled(passes, rng) for stream, passes in ours}
+    return "\n".join([_summary(results, ours, samples), _streams(results, ours, samples), _rivals(results)])
+
+
+def plot(results, path):
+    """Cumulative seconds against the number of the call, in the first order."""
+    import matplotlib
+    from matplotlib.figure import Figure
+
+    streams = [stream for stream in STREAMS if _passes(results, stream, "bare")]
+    colours = dict(zip(CONTENDERS, ["black", "tab:red", *matplotlib.colormaps["Set2"].colors, "tab:blue"], strict=True))
+    rows = math.ceil(len(streams) / 4) or 1
+    figure, lines = Figure(figsize=(11, 2.1 * rows + 0.7), layout="constrained"), {}
+    for index, stream in enumerate(streams):
+        axes = figure.add_subplot(rows, 4, index + 1)
+        axes.set_title(f"{stream.name}, {stream.solver}", fontsize=10)
+        for contender, colour in reversed(colours.items()):
+            for one in _passes(results, stream, contender)[:1]:
+                width = 2 if contender in ("bare", "ours") else 1
+                (lines[contender],) = axes.plot(np.cumsum([0, *one["seconds"]]), color=colour, linewidth=width)
+    figure.supylabel("Cumulative seconds")
+    figure.supxlabel("Calls")
+    figure.legend(lines.values(), lines, loc="outside upper center", ncols=6, frameon=False)
+    with matplotlib.rc_context({"svg.fonttype": "none"}):
+        figure.savefig(path, metadata={"Date": None, "Creator": None, "Format": None, "Type": None})

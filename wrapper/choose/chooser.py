@@ -1,0 +1,78 @@
+"""What every method tells a call: which configurations to race, and when the race is to change."""
+
+from __future__ import annotations
+
+import math
+
+from ..core.space import allows
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+    from typing import Any
+
+    from ..core.shapes import Configuration, Features, Preset, Space, Strategy
+
+EARLIEST_HATCH_SECONDS = 1.0
+LIMIT_MARGIN = 10  # The user's own settings never lose more than this fraction of a time limit.
+
+
+class Occasion:
+    """All that a choice may rest on besides the plan. Without `luck`, a random byte, it is the same every time."""
+
+    def __init__(
+        self,
+        strategy: Strategy,
+        space: Space,
+        presets: list[Preset],
+        features: Features,
+        fingerprint: str,
+        luck: int | None,
+    ) -> None:
+        self.strategy = strategy
+        self.space = space
+        self.presets = presets if strategy["priors"] else []
+        self.features = {} if strategy["features"] == "none" else features
+        self.fingerprint = fingerprint
+        self.luck = luck
+
+
+class Chooser:
+    def __init__(self, plan: Any, occasion: Occasion) -> None:
+        self.occasion = occasion
+        self.late_seconds = 0.0  # Until then the first lane runs alone.
+        self.hatch_seconds = EARLIEST_HATCH_SECONDS if occasion.strategy["hatch"] else math.inf
+        self.deep_seconds = math.inf  # From when deep features repay their cost.
+        self.safe_seconds = math.inf  # How long a call may take, if all recent ones were answered.
+
+    def ranked(self, width: int) -> Iterable[Configuration]:
+        """The method's own choice for this many lanes, best first."""
+        raise NotImplementedError
+
+    def prefers_solo(self) -> bool:
+        """Whether one lane is to have all the threads."""
+        return False
+
+    def revise(self, deep_features: Features, started: list[Configuration]) -> Configuration | None:
+        """A configuration that, in the light of the deep features, is clearly better than any that has started."""
+        return None
+
+    def configurations(
+        self, width: int, limit_seconds: float | None = None, limits_work: bool = False
+    ) -> Iterator[Configuration]:
+        """The lanes. Each is worked out only when there is room for it."""
+        first: list[Configuration] = []
+        if (limit_seconds or limits_work) and self.occasion.strategy["hatch"]:
+            slack = (limit_seconds or math.inf) / LIMIT_MARGIN
+            self.hatch_seconds = min(self.hatch_seconds, slack)
+            if self.safe_seconds >= slack:
+                first = [{}]
+        return self._distinct(first, self.ranked(width - len(first)), [{}])
+
+    def _distinct(self, *sources: Iterable[Configuration]) -> Iterator[Configuration]:
+        given = []
+        for source in sources:
+            for configuration in source:
+                if configuration not in given and allows(self.occasion.space, configuration):
+                    given.append(configuration)
+                    yield configuration

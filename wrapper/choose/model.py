@@ -1,0 +1,134 @@
+"""The default chooser: the hardness model's predicted best for this instance, against challengers from the pool."""
+
+from __future__ import annotations
+
+import json
+import math
+
+from ..core.space import allows, normalise
+from .basis import dot, expand, position
+from .chooser import Chooser
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from ..core.shapes import Configuration, Features, Plan, Preset
+    from .chooser import Occasion
+
+CAUTION = 0.5  # The lead must be good even if it is this many standard deviations worse than predicted.
+LONE_CURIOSITY = 0.6  # How far a lone lane follows a posterior draw away from the mean.
+HATCH_DEVIATIONS = 2.0
+DEEP_SECONDS = 0.1  # What deep features are taken to cost before it has been measured.
+DEEP_TOLL = 0.02  # The share of a solve's time spent on deep features to find out whether they help.
+WORTH_SWITCHING = 0.2  # In log seconds.
+SHORTEST_SOLO_SECONDS = 1.0  # Threads do little for a solve that ends near its root.
+TRIVIAL_SECONDS = 0.02  # A second lane and the check of a tuned answer cost more than such a solve can gain.
+
+
+class ModelChooser(Chooser):
+    def __init__(self, plan: Plan | None, occasion: Occasion) -> None:
+        super().__init__(plan, occasion)
+        self._plan = plan
+        self._is_familiar = False
+        self._predicted_seconds = 0.0
+        self._past_winner: Configuration | None = None
+        if occasion.features:
+            self.deep_seconds = DEEP_SECONDS / DEEP_TOLL
+        if plan:
+            self._point = expand(plan["basis"], occasion.features)
+            self._means = [dot(entry["effect"], self._point) for entry in plan["entries"]]
+            self._is_familiar = sum(self._point[1 + len(plan["basis"]["mean"]) :]) > 0.5
+            if self._is_familiar:
+                self._predict(plan)
+            if past := plan["winners"].get(occasion.fingerprint):
+                self._past_winner = json.loads(plan["winning_configurations"][past[0]])
+                self.hatch_seconds = max(self.hatch_seconds, 2 * past[1])
+
+    def _predict(self, plan: Plan) -> None:
+        own_seconds = math.exp(min(dot(plan["level"], self._point), 20))
+        self._predicted_seconds = seconds = own_seconds * math.exp(min(self._means))
+        self.hatch_seconds = max(self.hatch_seconds, seconds * math.exp(HATCH_DEVIATIONS * plan["spread"]))
+        self.safe_seconds = math.inf if plan["safe_seconds"] is None else plan["safe_seconds"]
+        if self.occasion.features:
+            worth = (plan["deep_seconds"] or DEEP_SECONDS) / (DEEP_TOLL + plan["deep_saving"])
+            self.deep_seconds = 0 if seconds > worth else worth
+        if own_seconds < TRIVIAL_SECONDS and self.occasion.strategy["late_lanes"]:
+            self.late_seconds = 2 * TRIVIAL_SECONDS
+
+    def prefers_solo(self) -> bool:
+        """Thompson sampling between that and a race."""
+        luck = self.occasion.luck
+        if not self._plan or luck is None or self._predicted_seconds < SHORTEST_SOLO_SECONDS:
+            return False
+        mean, deviation = self._plan["solo_cost"]
+        return mean + deviation * (luck - 127.5) / 74 < 0  # A uniform byte, scaled to a deviation of 1.
+
+    def ranked(self, width: int) -> Iterator[Configuration]:
+        luck, is_lone = self.occasion.luck, width <= 1
+        if self.late_seconds and not is_lone:
+            yield {}
+        # A lone lane that always ran the past winner could never find a better one.
+        if self._past_winner is not None and not (is_lone and (luck or 0) >= 224):
+            yield self._past_winner
+            is_lone = True
+        if self._plan and self._is_familiar:
+            yield from self._from_pool(self._plan, is_lone)
+            return
+        presets = [
+            normalise(self.occasion.space, one["values"]) for one in sorted(self.occasion.presets, key=self._fit)
+        ]
+        yield from presets[:1]
+        if self.occasion.strategy["hatch"]:
+            yield {}
+        yield from self._from_pool(self._plan, is_lone) if self._plan else ()
+        yield from presets[1:]
+
+    def _fit(self, preset: Preset) -> float:
+        """Least for the preset that was made for instances most like this one."""
+        features, theirs = self.occasion.features, preset.get("features")
+        if not features or not theirs:
+            return 100 - preset["speedup"]
+        return math.dist(position([*theirs], features), position([*theirs], theirs))
+
+    def _from_pool(self, plan: Plan, is_lone: bool) -> Iterator[Configuration]:
+        """The predicted best, then the best of each posterior draw (Thompson sampling) and the best rated in turn."""
+        entries, means, luck = plan["entries"], self._means, self.occasion.luck
+        left = list(range(len(entries)))
+        draws = [[dot(draw, self._point) for draw in entry["draws"]] for entry in entries]
+        turn = luck or 0
+        if is_lone and luck is not None:  # The one tuned lane must do the exploring too.
+            scores = [m + LONE_CURIOSITY * (d[turn % len(d)] - m) for m, d in zip(means, draws, strict=True)]
+        else:
+            scores = cautious_scores(means, draws)
+        while left:
+            pick = min(left, key=scores.__getitem__)
+            left.remove(pick)
+            yield entries[pick]["configuration"]
+            if len(left) == len(entries) - 1 and draws[pick][(turn + 3) % len(draws[pick])] > 0:
+                yield {}  # As often as the model doubts that the lead beats them, the user's own settings race.
+            turn += 1
+            if (len(entries) - len(left)) % 3 == 2:
+                scores = [-entry["skill"] for entry in entries]
+            else:
+                scores = [draw[turn % len(draw)] for draw in draws]
+
+    def revise(self, deep_features: Features, started: list[Configuration]) -> Configuration | None:
+        if not self._plan:
+            return None
+        entries = self._plan["entries"]
+        point = expand(self._plan["basis"], self.occasion.features, deep_features)
+        means = [dot(entry["effect"], point) for entry in entries]
+        to_beat = min((m for m, e in zip(means, entries, strict=True) if e["configuration"] in started), default=0)
+        best = entries[means.index(min(means))]["configuration"]
+        return best if min(means) < to_beat - WORTH_SWITCHING and allows(self.occasion.space, best) else None
+
+
+def cautious_scores(means: list[float], draws: list[list[float]]) -> list[float]:
+    """Predicted log seconds, plus a charge for doubt. Doubt that all entries share cannot change their order."""
+    errors = [[value - mean for value in draw] for mean, draw in zip(means, draws, strict=True)]
+    shared = [sum(column) / len(column) for column in zip(*errors, strict=True)]
+    return [
+        mean + CAUTION * math.dist(error, shared) / math.sqrt(len(shared))
+        for mean, error in zip(means, errors, strict=True)
+    ]

@@ -1,0 +1,99 @@
+"""Named strategies: which method learns and chooses, and with which options. docs/strategies.md explains each."""
+
+from __future__ import annotations
+
+import re
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+    from typing import Any
+
+    from .shapes import Strategy
+
+DEFAULTS: Strategy = {
+    "method": "model",
+    "priors": True,
+    "features": "tiered",
+    "hatch": True,
+    "late_lanes": True,
+    "lanes": 0,
+    "seed": 0,
+    "ranking": "trueskill",
+    "pool": 30,
+    "warm_start": True,
+    "selection": "",
+    "removal": "quantile",
+    "threshold": 0.5,
+    "confidence": 5.0,
+    "fewest_races": 10,
+    "exploration": 0.5,
+    "parents": "top",
+    "top": 5,
+    "mutation": 0.05,
+    "minimum_seconds": 0.0,
+    "slack_seconds": 0.0,
+}
+_THESIS = {
+    "method": "leaderboard",
+    "priors": False,
+    "features": "none",
+    "hatch": False,
+    "late_lanes": False,
+    "lanes": 6,
+}
+_REACT = _THESIS | {"pool": 0, "removal": "pairwise", "threshold": 2.0, "exploration": 1.0}
+BUILT_IN: dict[str, Mapping[str, Any]] = {
+    "default": {},
+    "react": _REACT,
+    "react-cold": _REACT | {"warm_start": False},
+    "reactr": _THESIS,
+}
+CHOICES = {
+    "method": ("model", "leaderboard"),
+    "features": ("tiered", "none"),
+    "ranking": ("trueskill", "glicko", "elo"),
+    "removal": ("quantile", "score", "probability", "ratio", "pairwise", "none"),
+    "parents": ("top", "roulette"),
+}
+LARGEST = {"lanes": 256, "pool": 1000, "exploration": 1, "mutation": 1, "seed": 1 << 63}
+SELECTOR = r"(\d{1,3})(TS|LW|WIN#|WIN%|DEF|RAND)"
+
+
+def resolve(name: str, tables: Mapping[str, Any]) -> dict[str, Any]:
+    """The options in which a strategy differs from the defaults. Raises `ValueError` with the cause of a mistake."""
+    known = ", ".join(dict.fromkeys([*BUILT_IN, *tables]))
+    if name not in BUILT_IN and name not in tables:
+        raise ValueError(f"there is no strategy {name!r}; known: {known}")
+    if not isinstance(table := tables.get(name, {}), dict):
+        raise ValueError(f"strategies.{name} must be a table")
+    like = table.get("like", name if name in BUILT_IN else "default")
+    if not isinstance(like, str) or like not in BUILT_IN:
+        raise ValueError(f"strategies.{name}: like is {like!r}; it must be one of {', '.join(BUILT_IN)}")
+    options = {**BUILT_IN[like], **{option: value for option, value in table.items() if option != "like"}}
+    for option, value in options.items():
+        if expected := _expected(option, value):
+            raise ValueError(f"strategies.{name}: {option} is {value!r}; {expected}")
+    return {option: value for option, value in options.items() if value != DEFAULTS.get(option)}
+
+
+def _expected(option: str, value: Any) -> str | None:
+    default = DEFAULTS.get(option)
+    if default is None:
+        return f"there is no such option; known: like, {', '.join(DEFAULTS)}"
+    if option in CHOICES:
+        return None if value in CHOICES[option] else f"it must be one of {', '.join(CHOICES[option])}"
+    if option == "selection":
+        is_mix = isinstance(value, str) and re.fullmatch(f"(?:{SELECTOR})*", value)
+        return None if is_mix else "it must be a mix such as 2TS2LW2RAND, of TS, LW, WIN#, WIN%, DEF and RAND"
+    if isinstance(default, bool):
+        return None if isinstance(value, bool) else "it must be true or false"
+    is_whole, largest = isinstance(default, int), LARGEST.get(option, 10**6)
+    if type(value) in (int, type(default)) and 0 <= value <= largest:
+        return None
+    return f"it must be a {'whole ' * is_whole}number from 0 to {largest}"
+
+
+def with_defaults(options: Mapping[str, Any]) -> Strategy:
+    strategy: Any = {**DEFAULTS, **options}
+    return strategy  # type: ignore[no-any-return]

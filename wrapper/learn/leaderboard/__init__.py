@@ -1,0 +1,1 @@
+"""ReACT and ReACTR, from Fitzgerald, "Real-time Algorithm Configuration". Section numbers refer to that thesis."""

@@ -1,0 +1,30 @@
+"""The configurations that fill the pool's vacancies (sections 4.2.3.2, 4.3.3.2 and 6.2)."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from random import Random
+
+from ...core.breeding import crossover, random_configuration, reroll
+from ...core.shapes import Configuration, Member, Space, Strategy
+
+
+def parents(pool: list[Member], strategy: Strategy, rng: Random) -> list[Configuration]:
+    """Two of the top n, or two spins of a wheel on which each member's share is its rating."""
+    if strategy["parents"] == "roulette":
+        pair = rng.choices(pool, [max(member["mu"], 0.01) for member in pool], k=2)
+    else:
+        top = sorted(pool, key=lambda member: -member["mu"])[: max(strategy["top"], 1)]
+        pair = rng.sample(top, 2) if len(top) > 1 else top * 2
+    return [member["configuration"] for member in pair]
+
+
+def offspring(pool: list[Member], space: Space, strategy: Strategy, rng: Random) -> Iterator[Configuration]:
+    """Without end. Until there are parents, all are random."""
+    while True:
+        if not pool or rng.random() < strategy["exploration"]:
+            yield random_configuration(space, rng)
+        else:
+            mother, father = parents(pool, strategy, rng)
+            mutated = [name for name in space["parameters"] if rng.random() < strategy["mutation"]]
+            yield reroll(space, crossover(space, mother, father, rng), mutated, rng)

@@ -1,0 +1,52 @@
+"""The loop of the ReACT framework: rate a race, remove the weak, and refill the pool."""
+
+from __future__ import annotations
+
+import itertools
+from random import Random
+
+from ...core.shapes import Board, Record, Snapshot, Solver, Space, Strategy
+from ...core.space import allows, every_configuration
+from ..ratings import newcomer
+from .generation import offspring
+from .removal import weak
+
+WARM_BONUS = 0.1  # So that the warm start is among the first selected.
+ATTEMPTS = 20  # For each vacancy: a small space may have nothing new to offer.
+
+
+def absorb(snapshot: Snapshot, record: Record) -> None:
+    """The ratings are all that this method learns."""
+
+
+def replan(snapshot: Snapshot, solver: Solver, space: Space, strategy: Strategy, rng: Random) -> Board:
+    pool = [
+        member
+        for member in snapshot["pool"]
+        if member["configuration"] not in snapshot["quarantine"] and allows(space, member["configuration"])
+    ]
+    size = strategy["pool"] or strategy["lanes"] or 1
+    is_founded = bool(snapshot["best"])
+    if strategy["warm_start"] and not is_founded and allows(space, {}):
+        if all(member["configuration"] for member in pool):
+            pool.append(newcomer({}))
+        next(member for member in pool if not member["configuration"])["mu"] += WARM_BONUS
+
+    if fixed := every_configuration(space):  # A set of solvers, as in section 5.2.2: none ever leaves.
+        candidates, size = iter(fixed), len(fixed)
+    else:
+        leaving = weak(pool, strategy) if pool else []
+        # One that was removed while it raced has come back, and may have overfilled the pool.
+        pool = sorted((member for member in pool if member not in leaving), key=lambda member: -member["mu"])[:size]
+        candidates = offspring(pool[:] if is_founded else [], space, strategy, rng)
+    for candidate in itertools.islice(candidates, ATTEMPTS * size):
+        if len(pool) >= size:
+            break
+        known = snapshot["quarantine"] + [member["configuration"] for member in pool]
+        if candidate not in known and allows(space, candidate):
+            pool.append(newcomer(candidate))
+
+    snapshot["pool"] = pool
+    leaders = sorted(pool, key=lambda member: -member["mu"])[:1]
+    snapshot["best"] = [{"values": member["configuration"], "speedup": 1.0} for member in leaders]
+    return {"pool": pool}

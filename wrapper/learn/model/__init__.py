@@ -1,0 +1,1 @@
+"""The default method: a hardness model that picks the lanes for each instance, and screens what the pool breeds."""

@@ -1,0 +1,118 @@
+"""The hardness model: Bayesian linear regression of log runtime on instance basis x configuration terms.
+
+After Hutter and Hamadi, "Parameter Adjustment Based on Performance Prediction", sections 6 to 8. We depart in three
+ways. A race gives one exact time, and its losers are censored. Each instance has a level of its own, so that a hard
+one is not held against the lanes that ran it. And as weights outnumber observations, we solve in the dual, anew
+from the stored races: they then survive changes to the space and the basis.
+"""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...choose.basis import expand
+from ...core.shapes import Configuration, Record
+from ...core.space import normalise
+from ..evidence import Observation, observations
+from .censored import CensoredFit
+from .prior import Prior
+from .regions import lay_out
+from .terms import Array
+
+DRAWS = 8
+FLOOR_SECONDS = 0.01  # Added to every time: differences below it are not worth learning.
+
+# Prior standard deviations for each part of the basis: constant, features, regions, deep regions.
+LEVEL_SD = (2.0, 0.25, 1.0, 0.0)  # In log seconds.
+EFFECT_SD = (0.6, 0.1, 0.8, 0.5)  # As shares of the prior's.
+DRIFT_SD = 0.3  # Likewise, for what has changed of late.
+DRIFT_RACES = 40
+INSTANCE_SD = 0.6  # The first guesses at an instance's level and at one run's luck; the fit rescales them together.
+NOISE_SD = 0.4
+CURIOSITY = 1.0
+
+
+class Hardness:
+    """`races` must each have an observation. `scales` are those of an earlier fit, to start from."""
+
+    def __init__(self, prior: Prior, races: list[Record], scales: list[float] | None, rng: np.random.Generator) -> None:
+        self.prior = prior
+        self.basis = lay_out(races)
+        self.points = np.array([expand(self.basis, race["features"], race.get("deep_features")) for race in races])
+        parts = [1, len(self.basis["mean"]), *(len(self.basis[k]["centres"]) for k in ("regions", "deep_regions"))]
+        self.region_columns = slice(sum(parts[:2]), sum(parts[:3]))
+        self._mean = np.zeros((prior.terms.size, sum(parts)))
+        self._mean[:, 0], self._mean[:, self.region_columns] = prior.mean, prior.regional_means(self.basis["regions"])
+
+        race_of, group, seen = _distinct_runs(races)
+        rows = self._rows([one.configuration for one in seen])
+        loadings, points = prior.loadings(rows), self.points[race_of]
+        values = np.log([one.seconds + FLOOR_SECONDS for one in seen]) - np.sum(rows @ self._mean * points, axis=1)
+        centre = values.mean()
+
+        # Recency is one more part of the basis. It is 1 for the next call, so the plan adds it to the constant.
+        level_sd, effect_sd = np.repeat(LEVEL_SD, parts), np.append(np.repeat(EFFECT_SD, parts), DRIFT_SD)
+        scaled = np.column_stack([points, np.exp((race_of - len(races)) / DRIFT_RACES)]) * effect_sd
+        levelled = points * level_sd
+        # The aim is total seconds, so a race that is short for its stream has little say.
+        seconds = np.array([race["wall_seconds"] for race in races]) + FLOOR_SECONDS
+        noise = NOISE_SD**2 * np.minimum(0.8 + (0.2 * seconds.mean() + 0.03) / seconds, 8)[race_of]
+        kernels = [
+            (loadings @ loadings.T) * (scaled @ scaled.T),
+            INSTANCE_SD**2 * (group[:, None] == group) + np.diag(noise),
+        ]
+        fit = CensoredFit(levelled @ levelled.T, kernels, scales, values - centre, np.array([o.is_bound for o in seen]))
+        self.scales = fit.scales
+        effect_scale, chance_scale = np.sqrt(fit.scales)
+        self.spread = float(chance_scale) * math.hypot(INSTANCE_SD, NOISE_SD)
+        self.level = level_sd * (levelled.T @ fit.inverse @ fit.targets)
+        self.level[0] += centre
+
+        # A posterior draw is a prior draw, corrected by how far it misses the data. The mean is that of a draw of zero.
+        scaled *= effect_scale
+        weights = rng.normal(size=(DRAWS + 1, loadings.shape[1], scaled.shape[1]))
+        imagined = (
+            np.sum((loadings @ weights) * scaled, axis=2)
+            + rng.normal(size=(DRAWS + 1, levelled.shape[1])) @ levelled.T
+            + rng.normal(size=(DRAWS + 1, len(races)))[:, group] * INSTANCE_SD * chance_scale
+            + rng.normal(size=(DRAWS + 1, len(seen))) * np.sqrt(noise * chance_scale**2 + fit.noise)
+        )
+        weights, imagined = CURIOSITY * weights, CURIOSITY * imagined
+        weights[0], imagined[0] = 0, 0
+        pulls = (fit.targets - imagined) @ fit.inverse
+        weights = (weights + loadings.T @ (pulls[:, :, None] * scaled)) * effect_sd * effect_scale
+        weights[:, :, 0] += weights[:, :, -1]
+        self._weights: Array = weights[:, :, :-1]
+
+    def _rows(self, configurations: list[Configuration]) -> Array:
+        distinct = {str(one): one for one in configurations}
+        places = {text: index for index, text in enumerate(distinct)}
+        rows = self.prior.terms([normalise(self.prior.space, one) for one in distinct.values()])
+        return rows[[places[str(one)] for one in configurations]]
+
+    def effects(self, configurations: list[Configuration]) -> Array:
+        """Coefficients by [the mean, then each draw; configuration; part of the basis]. They must lie in the space."""
+        rows = self.prior.terms(configurations)
+        effects: Array = rows @ self._mean + self.prior.loadings(rows) @ self._weights
+        return effects
+
+    def term_weights(self, draw: int, point: Array) -> Array:
+        """For one instance, and without the quirks."""
+        return self._mean @ point + self.prior.term_weights(self._weights[draw] @ point)
+
+
+def _distinct_runs(races: list[Record]) -> tuple[NDArray[np.intp], NDArray[np.intp], list[Observation]]:
+    """Each observation with its race and its instance. A repeat of a run tells nothing new."""
+    instances: dict[str, int] = {}
+    runs: dict[tuple[int, str], tuple[int, int, Observation]] = {}
+    for index, race in enumerate(races):
+        instance = instances.setdefault(race["fingerprint"], index)
+        for seen in observations(race):
+            key = instance, str(seen.configuration)
+            if key not in runs or not seen.is_bound or seen.seconds > runs[key][2].seconds:
+                runs[key] = index, instance, seen
+    indices, groups, found = zip(*runs.values(), strict=True)
+    return np.array(indices), np.array(groups), list(found)

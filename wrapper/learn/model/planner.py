@@ -1,0 +1,105 @@
+"""Fit the hardness model, renew the pool, and reduce both to the plan that a call reads."""
+
+from __future__ import annotations
+
+import math
+from random import Random
+
+import numpy as np
+
+from ...choose.basis import expand
+from ...core.shapes import Plan, Record, Snapshot, Solver, Space, Strategy
+from ..evidence import observations
+from . import winners
+from .hardness import FLOOR_SECONDS, Hardness
+from .pool import renew
+from .prior import Prior
+from .terms import Array
+
+RECENT_CALLS = 20
+FEWEST_SAFE_CALLS = 8
+HEIRS = 3
+MOST_SOLOS = 40
+SOLO_COST = 0.4, 0.3  # The prior for `solo_cost`: small solves gain more from a race than from threads.
+
+
+def absorb(snapshot: Snapshot, record: Record) -> None:
+    memory = snapshot["memory"]
+    if record.get("solo"):
+        memory["solos"] = [*memory.get("solos", ()), record][-MOST_SOLOS:]
+    else:
+        winners.remember(memory.setdefault("winners", {}), record)
+
+
+def replan(snapshot: Snapshot, solver: Solver, space: Space, strategy: Strategy, rng: Random) -> Plan | None:
+    races, memory = snapshot["races"], snapshot["memory"]
+    if not races:
+        return None
+    prior = Prior(space, solver if strategy["priors"] else None, snapshot["inherited"])
+    model = Hardness(prior, races, memory.get("scales"), np.random.default_rng(rng.getrandbits(64)))
+    memory["scales"] = model.scales
+    pool = snapshot["pool"] = renew(snapshot["pool"], model, snapshot["quarantine"], rng)
+    effects = model.effects([member["configuration"] for member in pool])
+
+    typical = effects[0] @ model.points[-RECENT_CALLS:].mean(axis=0)
+    snapshot["best"] = [
+        {"values": pool[index]["configuration"], "speedup": round(math.exp(-typical[index]), 2)}
+        for index in np.argsort(typical)[:HEIRS]
+    ]
+    recent = races[-RECENT_CALLS:]
+    is_safe = len(recent) >= FEWEST_SAFE_CALLS and all(
+        any(lane["outcome"] == "won" for lane in race["lanes"]) for race in recent
+    )
+    costs = [race["deep_seconds"] for race in races if "deep_seconds" in race]
+    past_winners, winning_configurations = winners.for_plan(memory["winners"], snapshot["quarantine"])
+    return {
+        "basis": model.basis,
+        "level": model.level.round(3).tolist(),
+        "spread": round(model.spread, 3),
+        "entries": [
+            {
+                "configuration": member["configuration"],
+                "skill": member["mu"],
+                "effect": effects[0, index].round(3).tolist(),
+                "draws": effects[1:, index].round(2).tolist(),
+            }
+            for index, member in enumerate(pool)
+        ],
+        "winners": past_winners,
+        "winning_configurations": winning_configurations,
+        "deep_seconds": float(np.median(costs)) if costs else 0.0,
+        "deep_saving": _deep_saving(model, effects[0], races),
+        "solo_cost": _solo_cost(model, effects[0], races, memory.get("solos", [])),
+        "safe_seconds": max(race["wall_seconds"] for race in recent) if is_safe else None,
+    }
+
+
+def _deep_saving(model: Hardness, effects: Array, races: list[Record]) -> float:
+    """The share of time by which the choice made with deep features is predicted to beat the one made without."""
+    savings = []
+    for race, point in zip(races, model.points, strict=True):
+        if race.get("deep_features"):
+            informed = effects @ point
+            blind_choice = np.argmin(effects @ expand(model.basis, race["features"]))
+            savings.append(1 - math.exp(informed.min() - informed[blind_choice]))
+    return round(sum(savings) / len(savings), 3) if savings else 0.0
+
+
+def _solo_cost(model: Hardness, effects: Array, races: list[Record], solos: list[Record]) -> list[float]:
+    """Compare how solo calls and races have fared against what the model predicts for their instances."""
+
+    def surprises(records: list[Record]) -> list[float]:
+        points = [expand(model.basis, record["features"]) for record in records]
+        return [
+            math.log(min(one.seconds for one in seen) + FLOOR_SECONDS) - model.level @ point - (effects @ point).min()
+            for record, point in zip(records, points, strict=True)
+            if (seen := [one for one in observations(record) if not one.is_bound])
+        ]
+
+    mean, deviation = SOLO_COST
+    if (alone := surprises(solos)) and (raced := surprises(races[-MOST_SOLOS:])):
+        precision = 1 / (model.spread**2 * (1 / len(alone) + 1 / len(raced)))
+        total = precision + deviation**-2
+        mean = (precision * float(np.mean(alone) - np.mean(raced)) + mean * deviation**-2) / total
+        deviation = total**-0.5
+    return [round(mean, 3), round(deviation, 3)]

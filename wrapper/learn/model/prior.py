@@ -1,0 +1,81 @@
+"""What is believed about a solver's parameters before a workload's first race."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from ...binaries import read_experience
+from ...choose.basis import position
+from ...core.shapes import Configuration, Experience, Preset, Regions, Solver, Space
+from ...core.space import allows, normalise
+from .terms import Array, Terms
+
+# In log seconds.
+TERM_SD = 0.15  # How far a term's weight differs between families, where that was never measured.
+TOLL = 0.02  # Defaults are well tuned: a change that nothing speaks for is expected to cost this much.
+QUIRK_SD = 0.1  # What a configuration's values do only together.
+QUIRKS = 48
+QUIRK_REACH = 2.0  # Configurations this far apart, in terms, have little of their quirks in common.
+LIKENESS_REACH = 2.0
+STRANGERS = 0.5  # How much the average family counts beside one with just the same features.
+
+
+class Prior:
+    """A configuration's effect is `rows @ mean`, plus its `loadings` times weights that are standard normal.
+
+    The mean and the directions of doubt come from the families that the profile's experience was recorded on.
+    """
+
+    def __init__(self, space: Space, solver: Solver | None, inherited: list[Preset]) -> None:
+        self.space, self.terms = space, Terms(space)
+        experience: Experience = read_experience(solver["experience"] if solver else "")
+        names, self._families = self.terms.names, experience["families"]
+        column = {name: index for index, name in enumerate(experience["terms"])}
+        known = np.array([name in column for name in names])
+        columns = [column[name] for name in names if name in column]
+
+        self.mean, self._sd = np.full(len(names), TOLL), np.full(len(names), TERM_SD)
+        self._deviations = np.zeros((len(self._families), len(names)))
+        if self._families:
+            weights = np.array([family["weights"] for family in self._families])[:, columns] / 1000
+            self.mean[known] = weights.mean(axis=0)
+            self._sd[known] = np.array(experience["doubt"])[columns] / 1000
+            self._deviations[:, known] = weights - weights.mean(axis=0)
+        self._waves = np.random.default_rng(0).normal(size=(len(names), QUIRKS // 2)) / QUIRK_REACH
+
+        presets = [
+            (values, preset["speedup"])
+            for preset in (solver["presets"] if solver else []) + inherited
+            if "features" not in preset and (values := normalise(space, preset["values"])) and allows(space, values)
+        ]
+        self.founders: list[Configuration] = [{}, *(values for values, _ in presets)]
+        if presets:  # Move the mean as little as it takes to give each preset its speed-up.
+            rows = self.terms(self.founders[1:])
+            misses = -np.log([speedup for _, speedup in presets]) - rows @ self.mean
+            self.mean += rows.T @ np.linalg.solve(rows @ rows.T + 0.6 * np.eye(len(presets)), misses)
+
+    def regional_means(self, regions: Regions) -> Array:
+        """By [term, region]: what to add to the mean, from the families whose features are nearest."""
+        if not self._families or not regions["names"]:
+            return np.zeros((self.terms.size, len(regions["centres"])))
+        theirs = np.array([position(regions["names"], family["features"]) for family in self._families])
+        distances = np.linalg.norm(theirs[:, None] - np.array(regions["centres"]), axis=2)
+        likeness = np.exp(-((distances / LIKENESS_REACH) ** 2) / 2)
+        means: Array = self._deviations.T @ (likeness / (likeness.sum(axis=0) + STRANGERS))
+        return means
+
+    def loadings(self, rows: Array) -> Array:
+        """Each term by itself, each family's deviation as a whole, and quirks as random Fourier features."""
+        waves = rows @ self._waves
+        quirks = np.hstack([np.cos(waves) - 1, np.sin(waves)]) * QUIRK_SD * math.sqrt(2 / QUIRKS)
+        return np.hstack([rows * self._sd, rows @ self._deviations.T / math.sqrt(len(self._families) or 1), quirks])
+
+    def term_weights(self, latent: Array) -> Array:
+        """The part of some standard weights that is linear in the terms."""
+        size, families = self.terms.size, len(self._families)
+        weights: Array = latent[:size] * self._sd + latent[size : size + families] @ self._deviations / math.sqrt(
+            families or 1
+        )
+        return weights

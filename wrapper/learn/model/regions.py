@@ -1,0 +1,46 @@
+"""Group the instances seen into regions, so that the model can learn a different best for each family."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ...choose.basis import position
+from ...core.shapes import Basis, Features, Record, Regions
+from .terms import Array
+
+RADIUS = 1.5
+MOST_REGIONS = 12
+LEAST_SPREAD = 0.05
+
+
+def lay_out(races: list[Record]) -> Basis:
+    names, points = _positions([race["features"] for race in races])
+    return {
+        "mean": points.mean(axis=0).round(3).tolist(),
+        "spread": np.maximum(points.std(axis=0), LEAST_SPREAD).round(3).tolist(),
+        "regions": _cluster(names, points),
+        "deep_regions": _cluster(*_positions([race["deep_features"] for race in races if race.get("deep_features")])),
+    }
+
+
+def _positions(features: list[Features]) -> tuple[list[str], Array]:
+    names = sorted(features[-1]) if features else []
+    return names, np.array([position(names, one) for one in features])
+
+
+def _cluster(names: list[str], points: Array) -> Regions:
+    """Split off the farthest point until all are near a centre. Importing scikit-learn would cost thirty fits."""
+    centres = points.mean(axis=0, keepdims=True) if len(points) else points
+    for _ in range(MOST_REGIONS - 1 if len(points) else 0):
+        distances = _distances(points, centres).min(axis=1)
+        if distances.max() <= RADIUS:
+            break
+        centres = np.vstack([centres, points[distances.argmax()]])
+        labels = _distances(points, centres).argmin(axis=1)
+        centres = np.array([points[labels == label].mean(axis=0) for label in sorted(set(labels))])
+    return {"names": names, "centres": centres.round(3).tolist()}
+
+
+def _distances(points: Array, centres: Array) -> Array:
+    distances: Array = np.linalg.norm(points[:, None] - centres, axis=2)
+    return distances
