@@ -9,12 +9,12 @@ from importlib.metadata import version
 
 from platformdirs import PlatformDirs
 
-from .commands import learn, status
+from .commands import learn, replay, status
 from .core import process
 from .state.config import load_settings
 from .state.snapshots import Busy
 
-COMMANDS = {"status": status, "learn": learn}
+COMMANDS = {"status": status, "learn": learn, "replay": replay}
 
 
 def build_parser() -> argparse.ArgumentParser:

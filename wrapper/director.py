@@ -154,6 +154,8 @@ class Director:
     def _start(self, configuration: Configuration) -> None:
         try:
             self._race.start(configuration, self._width.threads)
+            if configuration:
+                self._inspector.prepare()
         except OSError:
             if not self._race.running:  # Otherwise we are out of processes, and the lanes that run will do.
                 raise

@@ -70,8 +70,6 @@ def solve(request: Request, intake: Intake, settings: Settings, home: Home) -> P
             progress = Progress(race)
             director = Director(race, lineup, width, inspector, progress, frozen)
             director.begin()
-            if instance.needs_inspector:
-                inspector.start()
             scratch.sweep()
             winner = director.run()
             deep = inspector.features()

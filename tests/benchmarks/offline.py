@@ -15,12 +15,13 @@ from solver_auto.core.settings import Settings
 from solver_auto.core.space import is_forbidden
 from solver_auto.dialects.registry import dialect
 from solver_auto.dialects.request import ANSWERS
+from solver_auto.learn.model.censored import CensoredFit
 from solver_auto.learn.model.hardness import FLOOR_SECONDS
 from solver_auto.survey import run_alone, survey
 
-CAP = 2.0  # A search cuts a run off at this multiple of the defaults' time.
-CUT_OFF_PENALTY = 1.3
-CURIOSITY = 0.6  # Whole draws stray so far in fifty parameters that most runs are cut off.
+CAP = 1.5  # A search cuts a run off at this multiple of the defaults' time.
+NOISE_SD, EFFECT_SD = 0.3, 0.12  # First guesses, in log seconds.
+CURIOSITY = 0.5  # Whole draws stray so far in fifty parameters that most runs are cut off.
 
 
 class Runner:
@@ -54,34 +55,33 @@ class Runner:
         return min(cap, sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before)
 
 
-def log_seconds(runs):
-    return np.log([run["seconds"] * (CUT_OFF_PENALTY if run["cut_off"] else 1) + FLOOR_SECONDS for run in runs])
-
-
 def evidence(terms, runs):
     """What runs on one family say about its weights, as a Gram matrix and a moment; and the noise of one run.
 
-    Each instance has a level of its own. The noise is the likeliest of a few, from steady proofs to lucky models.
+    Each instance has a level of its own, and a run that was cut off is a lower bound.
     """
-    rows, logs = terms([run["configuration"] for run in runs]), log_seconds(runs)
-    instances = np.array([run["instance"] for run in runs])
-    levels, effects = 9 + 0.5 * (instances[:, None] == instances), 0.12**2 * rows @ rows.T
-
-    def surprise(noise):
-        covariance = levels + effects + noise**2 * np.eye(len(runs))
-        return np.linalg.slogdet(covariance)[1] + logs @ np.linalg.solve(covariance, logs)
-
-    noise = min((0.15, 0.22, 0.33, 0.5, 0.75, 1.1), key=surprise)
-    weighted = np.linalg.solve(levels + noise**2 * np.eye(len(runs)), rows)
-    return rows.T @ weighted, weighted.T @ logs, noise
+    rows, logs = terms([run["configuration"] for run in runs]), np.log([run["seconds"] + FLOOR_SECONDS for run in runs])
+    instances, cut_off = (np.array([run[key] for run in runs]) for key in ("instance", "cut_off"))
+    levels, scales = 9 + 0.5 * (instances[:, None] == instances), None
+    for _ in range(4):
+        fit = CensoredFit(levels, [NOISE_SD**2 * np.eye(len(runs)), EFFECT_SD**2 * rows @ rows.T], scales, logs, cut_off)
+        scales = fit.scales
+    noise = NOISE_SD * math.sqrt(scales[0])
+    weighted = np.linalg.solve(levels + np.diag(noise**2 + fit.noise), rows)
+    return rows.T @ weighted, weighted.T @ fit.targets, noise
 
 
-def explore(runner, climber, defaults, mean, covariance, rng):
-    """One round of Thompson sampling: a draw's best configuration on each instance of `defaults` (path: seconds)."""
+def sampled(climber, mean, covariance, rng):
+    """Thompson sampling: the best configuration under one draw after another."""
     root = np.linalg.cholesky((covariance + covariance.T) / 2)
+    while True:
+        yield climber.best(mean + CURIOSITY * root @ [rng.gauss() for _ in mean])
+
+
+def try_out(runner, defaults, configurations):
+    """One run on each instance of `defaults` (path: seconds)."""
     typical = float(np.median([*defaults.values()]))
-    for path, default in defaults.items():
-        configuration = climber.best(mean + CURIOSITY * root @ [rng.gauss() for _ in mean])
+    for (path, default), configuration in zip(defaults.items(), configurations, strict=False):
         if not is_forbidden(runner.solver["space"], configuration):
             cap = CAP * max(default, typical)
             seconds = runner.seconds(path, configuration, cap)

@@ -18,6 +18,7 @@ from solver_auto.state import files
 from solver_auto.state.home import Home, key_of
 
 SCRIPTS = Path(sysconfig.get_path("scripts"))
+SHARED = Path(__file__).parents[3] / "shared"
 PATIENCE_SECONDS = 45
 
 
@@ -148,10 +149,12 @@ class Shim:
             "basis": {"mean": [], "spread": [], "regions": anywhere, "deep_regions": {"names": [], "centres": []}},
             "level": [6.0, 0.0],
             "spread": 1.0,
+            "own_races": [9.0, 0.0],
             "entries": [
                 {"configuration": one, "skill": -rank, "effect": [rank / 100, 0.0], "draws": [[rank / 100, 0.0]]}
                 for rank, one in enumerate(configurations)
             ],
+            "neighbours": [],
             "winners": {},
             "deep_seconds": 1e6,
             "deep_saving": 0.0,

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 
-SHARED = Path(__file__).parents[3] / "shared"
+from support.harness import SHARED
+
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the public instances are not beside the checkout")
 
 

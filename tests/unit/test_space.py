@@ -3,7 +3,7 @@ from random import Random
 import pytest
 import tomli
 
-from solver_auto.binaries import profile_path
+from solver_auto.binaries import profile_path, read_experience
 from solver_auto.core.breeding import crossover, mutate
 from solver_auto.core.space import allows, is_forbidden, normalise, without
 from solver_auto.survey import drop_refused, fit
@@ -98,5 +98,7 @@ def test_profiles_tune_only_search_parameters(name):
     parameters = profile["parameters"]
     assert not [parameter for parameter in parameters if parameter.startswith(tuple(NEVER[name].split()))]
     assert all(parent in parameters for parameter in parameters.values() for parent in parameter.get("when", ()))
-    assert len(profile["presets"]) >= 3
-    assert all(parameter in parameters for preset in profile["presets"] for parameter in preset["values"])
+    for experience in map(read_experience, profile["experience"]):
+        assert len({str(preset["values"]) for preset in experience["presets"]}) >= 3
+        assert all(parameter in parameters for preset in experience["presets"] for parameter in preset["values"])
+        assert {len(family["weights"]) for family in experience["families"]} == {len(experience["terms"])}

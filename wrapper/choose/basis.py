@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 SHARE_UNIT = 0.25
 FEATURE_COUNT = 8
 REACH = 2.5  # In standard deviations: how far from the mean a feature may pull a prediction.
+LEAST_SPREAD = 0.05
 EDGE = 0.3  # The closeness, at a distance of 1.55, beyond which an instance starts to leave a region.
 
 
@@ -28,11 +29,11 @@ def position(names: list[str], features: Features) -> list[float]:
     ]
 
 
-def standardise(basis: Basis, here: list[float]) -> list[float]:
+def standardise(basis: Basis, here: list[float], reach: float = REACH) -> list[float]:
     """A position in units of the stream's own spread, which tells even the instances of one family apart."""
     weight = _weight(len(here))
     return [
-        weight * REACH * math.tanh((value - mean) / spread / REACH)
+        weight * reach * math.tanh((value - mean) / max(spread, weight * LEAST_SPREAD) / reach)
         for value, mean, spread in zip(here, basis["mean"], basis["spread"], strict=True)
     ]
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import math
 
-from ..core.space import allows, normalise
+from ..core.space import allows, every_configuration, normalise
 from .basis import dot, expand, position
 from .chooser import Chooser
 
@@ -16,14 +16,19 @@ if TYPE_CHECKING:
     from ..core.shapes import Configuration, Features, Plan, Preset
     from .chooser import Occasion
 
-CAUTION = 0.5  # The lead must be good even if it is this many standard deviations worse than predicted.
-LONE_CURIOSITY = 0.6  # How far a lone lane follows a posterior draw away from the mean.
+CAUTION = 0.15  # The lead must be good even if it is this many standard deviations worse than predicted.
+# How far a lane follows a posterior draw away from the mean. Among fifty parameters, whole draws stray too far.
+CURIOSITY = 0.35
+LONE_CURIOSITY = 0.2
+SUSPICION = 0.8  # Likewise, for the question whether the user's own settings beat the lead.
+PROOF = 1.5  # How many races on like instances the user's own settings must have run in,
+LONE_PROOF = 0.5  # and how many if that takes the only lane.
 HATCH_DEVIATIONS = 2.0
 DEEP_SECONDS = 0.1  # What deep features are taken to cost before it has been measured.
 DEEP_TOLL = 0.02  # The share of a solve's time spent on deep features to find out whether they help.
 WORTH_SWITCHING = 0.2  # In log seconds.
 SHORTEST_SOLO_SECONDS = 1.0  # Threads do little for a solve that ends near its root.
-TRIVIAL_SECONDS = 0.02  # A second lane and the check of a tuned answer cost more than such a solve can gain.
+TRIVIAL_SECONDS = 0.04  # With the model's floor. A second lane and the check of a tuned answer cost more than they gain.
 
 
 class ModelChooser(Chooser):
@@ -54,7 +59,7 @@ class ModelChooser(Chooser):
             worth = (plan["deep_seconds"] or DEEP_SECONDS) / (DEEP_TOLL + plan["deep_saving"])
             self.deep_seconds = 0 if seconds > worth else worth
         if own_seconds < TRIVIAL_SECONDS and self.occasion.strategy["late_lanes"]:
-            self.late_seconds = 2 * TRIVIAL_SECONDS
+            self.late_seconds = TRIVIAL_SECONDS
 
     def prefers_solo(self) -> bool:
         """Thompson sampling between that and a race."""
@@ -72,17 +77,17 @@ class ModelChooser(Chooser):
         if self._past_winner is not None and not (is_lone and (luck or 0) >= 224):
             yield self._past_winner
             is_lone = True
-        if self._plan and self._is_familiar:
+        if self._plan and (self._is_familiar or not self.occasion.presets):
             yield from self._from_pool(self._plan, is_lone)
             return
         presets = [
             normalise(self.occasion.space, one["values"]) for one in sorted(self.occasion.presets, key=self._fit)
         ]
         yield from presets[:1]
-        if self.occasion.strategy["hatch"]:
-            yield {}
+        yield {}
         yield from self._from_pool(self._plan, is_lone) if self._plan else ()
         yield from presets[1:]
+        yield from every_configuration(self.occasion.space)
 
     def _fit(self, preset: Preset) -> float:
         """Least for the preset that was made for instances most like this one."""
@@ -92,26 +97,46 @@ class ModelChooser(Chooser):
         return math.dist(position([*theirs], features), position([*theirs], theirs))
 
     def _from_pool(self, plan: Plan, is_lone: bool) -> Iterator[Configuration]:
+        """The pool in its order for this instance, with the user's own settings as often as they might beat it."""
+        entries, luck = plan["entries"], self.occasion.luck
+        self._draws = [[dot(draw, self._point) for draw in entry["draws"]] for entry in entries]
+        order = self._by_neighbours(plan) if plan["neighbours"] else self._by_sampling(plan, is_lone)
+        lead = next(order)
+        lanes = [entries[lead]["configuration"]]
+        if luck is not None:
+            # Tuned lanes that race only each other cannot show that they are all slower than the bare solver.
+            is_unproven = dot(plan["own_races"], self._point) < (LONE_PROOF * (luck % 2) if is_lone else PROOF)
+            if is_unproven or not self._is_familiar or self._sampled(lead, luck, SUSPICION) > 0:
+                lanes.insert(0 if is_lone else 1, {})
+        yield from lanes
+        yield from (entries[index]["configuration"] for index in order)
+
+    def _sampled(self, index: int, turn: int, curiosity: float) -> float:
+        mean, draws = self._means[index], self._draws[index]
+        return mean + curiosity * (draws[turn % len(draws)] - mean)
+
+    def _by_sampling(self, plan: Plan, is_lone: bool) -> Iterator[int]:
         """The predicted best, then the best of each posterior draw (Thompson sampling) and the best rated in turn."""
-        entries, means, luck = plan["entries"], self._means, self.occasion.luck
+        entries, luck = plan["entries"], self.occasion.luck
         left = list(range(len(entries)))
-        draws = [[dot(draw, self._point) for draw in entry["draws"]] for entry in entries]
-        turn = luck or 0
-        if is_lone and luck is not None:  # The one tuned lane must do the exploring too.
-            scores = [m + LONE_CURIOSITY * (d[turn % len(d)] - m) for m, d in zip(means, draws, strict=True)]
-        else:
-            scores = cautious_scores(means, draws)
-        while left:
+        for lane in range(len(entries)):
+            if lane == 0 and not (is_lone and luck is not None):
+                scores = cautious_scores(self._means, self._draws)
+            elif lane % 3 == 2:
+                scores = [-entry["skill"] for entry in entries]
+            else:  # A lone lane must do the exploring too.
+                curiosity = CURIOSITY if lane else LONE_CURIOSITY
+                scores = [self._sampled(index, (luck or 0) + lane, curiosity) for index in range(len(entries))]
             pick = min(left, key=scores.__getitem__)
             left.remove(pick)
-            yield entries[pick]["configuration"]
-            if len(left) == len(entries) - 1 and draws[pick][(turn + 3) % len(draws[pick])] > 0:
-                yield {}  # As often as the model doubts that the lead beats them, the user's own settings race.
-            turn += 1
-            if (len(entries) - len(left)) % 3 == 2:
-                scores = [-entry["skill"] for entry in entries]
-            else:
-                scores = [draw[turn % len(draw)] for draw in draws]
+            yield pick
+
+    def _by_neighbours(self, plan: Plan) -> Iterator[int]:
+        from .neighbours import by_neighbours, place
+
+        best = min(self._means)
+        handicaps = [(mean - best) / plan["spread"] for mean in self._means]
+        return by_neighbours(plan["neighbours"], place(plan["basis"], self.occasion.features), handicaps)
 
     def revise(self, deep_features: Features, started: list[Configuration]) -> Configuration | None:
         if not self._plan:

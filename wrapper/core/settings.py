@@ -63,7 +63,8 @@ class Settings:
                 self.lanes = int(lanes)
             else:
                 self._reject("lanes", f"a whole number from 1 to {MOST_LANES}")
-        self.strategy = self.strategy_named(self._text("strategy").strip() or "default")
+        self.strategy_name = self._text("strategy").strip() or "default"
+        self.strategy = self.strategy_named(self.strategy_name)
 
     def strategy_named(self, name: str) -> dict[str, Any]:
         """Its options that differ from the defaults. Where it has a fixed width, the `lanes` setting gives that."""

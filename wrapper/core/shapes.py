@@ -162,13 +162,24 @@ class Entry(TypedDict):
     draws: list[list[float]]  # Samples from the posterior of `effect`.
 
 
+class Neighbour(TypedDict):
+    """A past race. Its lanes are places in the plan's `entries`; those that have left the pool are missing."""
+
+    place: list[float]
+    seconds: float
+    winner: int | None
+    losers: list[int]
+
+
 class Plan(TypedDict):
     """All that a call needs from what the default method has learned."""
 
     basis: Basis
     level: list[float]  # Coefficients for the log seconds of the user's own settings.
     spread: float  # Standard deviation of one run's log seconds around the prediction.
+    own_races: list[float]  # Coefficients for how many races on like instances ran the user's own settings.
     entries: list[Entry]
+    neighbours: list[Neighbour]  # Empty where the model alone does better.
     winners: dict[str, tuple[int, float]]  # By fingerprint: a place in the next list, and its seconds.
     winning_configurations: list[str]  # As JSON.
     deep_seconds: float  # What the deep features cost.

@@ -48,7 +48,12 @@ class Inspector:
             for descriptor in (self._questions, *self.descriptors):
                 os.close(descriptor)
 
-    def start(self) -> None:
+    def prepare(self) -> None:
+        """A tuned lane has started, so a check is coming."""
+        if self._instance.needs_inspector:
+            self._start()
+
+    def _start(self) -> None:
         if self._child is None:
             questions, self._questions = os.pipe()
             news, answers = os.pipe()
@@ -94,7 +99,7 @@ class Inspector:
         return self._answers.get(folder)
 
     def _ask(self, question: str) -> None:
-        self.start()
+        self._start()
         try:
             os.write(self._questions, json.dumps(question).encode() + b"\n")
         except BrokenPipeError:

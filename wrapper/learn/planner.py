@@ -1,6 +1,6 @@
 """From one workload's snapshot and new records to its next snapshot and plan. Nothing here touches the state folder.
 
-A method is a package beside this module. Its own `planner` has an `absorb` and a `replan`.
+A method is a package beside this module. Its own `planner` has an `absorb`, an `amend` and a `replan`.
 """
 
 from __future__ import annotations
@@ -62,6 +62,11 @@ def absorb(snapshot: Snapshot, record: Record) -> None:
         shortest = min(range(OLD_RACES), key=lambda index: races[index]["wall_seconds"])
         del races[shortest if snapshot["calls"] % 10 else 0]
     _method(strategy).absorb(snapshot, record)
+
+
+def amend(plan: Any, snapshot: Snapshot) -> bool:
+    """Bring a plan up to the race just absorbed, without the costly part. False if the method has no such way."""
+    return plan is not None and bool(_method(with_defaults(snapshot["workload"]["strategy"])).amend(plan, snapshot))
 
 
 def replan(snapshot: Snapshot, solver: Solver, rng: Random) -> Any:

@@ -14,7 +14,7 @@ from ..core.shapes import Configuration, Features, LaneRecord, Record, Solver
 from ..core.space import allows
 from ..core.strategies import with_defaults
 from ..director import PATIENCE
-from .planner import absorb, new_snapshot, replan
+from .planner import absorb, amend, new_snapshot, replan
 
 Run = tuple[Configuration, float, float]  # With when it starts, and when it would answer.
 
@@ -72,7 +72,7 @@ class Rehearsal:
 
     def learn(self, record: Record) -> None:
         absorb(self.snapshot, record)
-        if self.snapshot["calls"] > self._planned_at * (1 + self._lag):
+        if self.snapshot["calls"] > self._planned_at * (1 + self._lag) or not amend(self.plan, self.snapshot):
             self.plan, self._planned_at = replan(self.snapshot, self._solver, self._rng), self.snapshot["calls"]
 
 

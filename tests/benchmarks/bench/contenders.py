@@ -12,9 +12,10 @@ from random import Random
 
 import numpy as np
 import psutil
+from tqdm import tqdm
 
 import solver_auto
-from benchmarks.offline import Runner, evidence, explore
+from benchmarks.offline import Runner, evidence, sampled, try_out
 from benchmarks.priors.pooling import family_weights
 from solver_auto.binaries import find_binary
 from solver_auto.core.settings import Settings
@@ -62,7 +63,7 @@ def _first_to_end(commands, folder, environment):
 def timed(kind, paths, folder, commands, environment=None, after_call=lambda: None):
     """`commands` gives the command lines to race on one path."""
     seconds, verdicts, cpu_seconds = [], [], _children_cpu_seconds()
-    for path in paths:
+    for path in tqdm(paths, leave=False, disable=None):
         racing, started = commands(path), time.monotonic()
         output = _first_to_end(racing, folder, environment)
         seconds.append(time.monotonic() - started)
@@ -75,7 +76,8 @@ def real_solver(stream, paths, folder, flags=("",)):
     solver, kind = binary(stream.solver), stream.kind
 
     def commands(path):
-        return [[*solver, *one.split(), *kind.arguments(path, stream.limit_seconds)] for one in flags]
+        first, *rest = kind.arguments(path, stream.limit_seconds)  # cbc reads a model only from its first argument.
+        return [[*solver, first, *one.split(), *rest] for one in flags]
 
     return timed(kind, paths, folder, commands)
 
@@ -148,7 +150,7 @@ def offline_tuned(stream, paths, folder):
         mean, covariance = family_weights(evidence(prior.terms, runs), prior.mean, loadings @ loadings.T)
         if time.monotonic() > end:
             break
-        runs += explore(runner, climber, defaults, mean, covariance, rng)
+        runs += try_out(runner, defaults, sampled(climber, mean, covariance, rng))
     best = climber.best(mean)
 
     def commands(path):

@@ -45,6 +45,8 @@ def definition(parameter):
 
 
 DEFINITIONS = {name: definition(parameter) for name, parameter in SPACE["parameters"].items()}
+if all("values" in one for one in DEFINITIONS.values()):  # CPPL fails without a numeric parameter.
+    DEFINITIONS["idle"] = {"paramtype": "continuous", "minval": 0.0, "maxval": 1.0, "default": 0.5}
 
 
 class Wrapper:
@@ -52,7 +54,7 @@ class Wrapper:
         values = {
             name: json.loads(value) if isinstance(value, str) else value_at(SPACE["parameters"][name], float(value))
             for name, value in config.conf.items()
-            if value != DEFINITIONS[name]["default"]
+            if name in SPACE["parameters"] and value != DEFINITIONS[name]["default"]
         }
         return normalise(SPACE, values)
 

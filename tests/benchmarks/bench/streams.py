@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from random import Random
 
 from benchmarks import mip_families, sat_families
-from support.selection import SHARED
+from support.harness import SHARED
 from support.solvers import EVERY, LOCAL_SEARCH
 
 SEED = 7001

@@ -13,6 +13,7 @@ import numpy as np
 
 from benchmarks.offline import evidence
 from benchmarks.priors.pooling import family_spread, family_weights, shared_weights
+from benchmarks.priors.record import telling
 from solver_auto.core.space import allows
 from solver_auto.learn.model.climbing import Climber
 from solver_auto.learn.model.terms import Terms
@@ -25,7 +26,8 @@ class Recording:
         content = json.loads(Path(path).read_text())
         self.solver, self.space = content["solver"], content["solver"]["space"]
         self.terms = Terms(self.space)
-        self.runs = {family: runs for family, runs in content["families"].items() if len(runs) >= FEWEST_RUNS}
+        each = {family: telling(runs) for family, runs in content["families"].items()}
+        self.runs = {family: runs for family, runs in each.items() if len(runs) >= FEWEST_RUNS}
         self.evidence = {family: evidence(self.terms, runs) for family, runs in self.runs.items()}
         self.spread = family_spread(self.terms, self.evidence.values())
 

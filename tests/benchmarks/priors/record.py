@@ -12,7 +12,7 @@ from pathlib import Path
 from random import Random
 
 from benchmarks import mip_families, sat_families
-from benchmarks.offline import Runner, evidence, explore
+from benchmarks.offline import Runner, evidence, sampled, try_out
 from benchmarks.priors.pooling import family_spread, family_weights, shared_weights
 from solver_auto.instances.registry import look_at
 from solver_auto.learn.model.climbing import Climber
@@ -20,8 +20,8 @@ from solver_auto.learn.model.terms import Terms
 
 FOLDER = Path(".bench/recordings").absolute()
 INSTANCES = 7
-TYPICAL_SECONDS = 0.3, 1.2
-LONGEST_SECONDS = 4
+TYPICAL_SECONDS = 0.2, 0.8
+SHORTEST_SECONDS, LONGEST_SECONDS = 0.04, 1.7  # Outside these, a run tells too little for its cost.
 
 
 def sample(runner, family, generate):
@@ -58,28 +58,38 @@ def record(name, seconds):
 
     terms, rng = Terms(runner.solver["space"]), Random()
     climber = Climber(runner.solver["space"], terms)
-    usable = {name: runs for name, runs in families.items() if len(_defaults(runs)) > 3}
-    evidences = {family: evidence(terms, runs) for family, runs in usable.items()}
+    usable = {name: runs for name, runs in families.items() if len(_defaults(runs)) > 1}
+    presets = [preset["values"] for preset in runner.solver["presets"]]
+    for runs in usable.values():  # The search goes on from what the present presets have found.
+        for _ in range(2):
+            runs += try_out(runner, _defaults(runs), rng.sample(presets, len(presets)))
+    evidences = {family: evidence(terms, telling(runs)) for family, runs in usable.items()}
 
     def effort(family):
         """Slow families get fewer runs, but not in proportion."""
         return len(usable[family]) * sum(run["seconds"] for run in usable[family])
 
     for step in itertools.takewhile(lambda _: time.monotonic() < end, itertools.count()):
-        if step % 8 == 0:
+        if step % 12 == 0:
             spread = family_spread(terms, evidences.values())
         shared, doubt = shared_weights(evidences.values(), spread)
         for family in sorted(usable, key=effort)[:5]:
             runs = usable[family]
-            runs += explore(
-                runner, climber, _defaults(runs), *family_weights(evidences[family], shared, spread + doubt), rng
-            )
-            evidences[family] = evidence(terms, runs)
+            mean, covariance = family_weights(evidences[family], shared, spread + doubt)
+            runs += try_out(runner, _defaults(runs), sampled(climber, mean, covariance, rng))
+            evidences[family] = evidence(terms, telling(runs))
         path.write_text(json.dumps({"solver": runner.solver, "families": families}))
 
 
+def telling(runs):
+    """The runs on instances that are not trivial."""
+    trivial = {run["instance"] for run in runs if "features" in run and run["seconds"] < SHORTEST_SECONDS}
+    return [run for run in runs if run["instance"] not in trivial]
+
+
 def _defaults(runs):
-    return {run["instance"]: run["seconds"] for run in runs if "features" in run}
+    defaults = (run for run in telling(runs) if "features" in run and run["seconds"] < LONGEST_SECONDS)
+    return {run["instance"]: run["seconds"] for run in defaults}
 
 
 if __name__ == "__main__":

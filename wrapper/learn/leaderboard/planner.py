@@ -19,6 +19,11 @@ def absorb(snapshot: Snapshot, record: Record) -> None:
     """The ratings are all that this method learns."""
 
 
+def amend(plan: Board, snapshot: Snapshot) -> bool:
+    """A new plan costs next to nothing."""
+    return False
+
+
 def replan(snapshot: Snapshot, solver: Solver, space: Space, strategy: Strategy, rng: Random) -> Board:
     pool = [
         member

@@ -32,7 +32,6 @@ DRIFT_SD = 0.3  # Likewise, for what has changed of late.
 DRIFT_RACES = 40
 INSTANCE_SD = 0.6  # The first guesses at an instance's level and at one run's luck; the fit rescales them together.
 NOISE_SD = 0.4
-CURIOSITY = 1.0
 
 
 class Hardness:
@@ -80,7 +79,6 @@ class Hardness:
             + rng.normal(size=(DRAWS + 1, len(races)))[:, group] * INSTANCE_SD * chance_scale
             + rng.normal(size=(DRAWS + 1, len(seen))) * np.sqrt(noise * chance_scale**2 + fit.noise)
         )
-        weights, imagined = CURIOSITY * weights, CURIOSITY * imagined
         weights[0], imagined[0] = 0, 0
         pulls = (fit.targets - imagined) @ fit.inverse
         weights = (weights + loadings.T @ (pulls[:, :, None] * scaled)) * effect_sd * effect_scale
@@ -99,9 +97,9 @@ class Hardness:
         effects: Array = rows @ self._mean + self.prior.loadings(rows) @ self._weights
         return effects
 
-    def term_weights(self, draw: int, point: Array) -> Array:
-        """For one instance, and without the quirks."""
-        return self._mean @ point + self.prior.term_weights(self._weights[draw] @ point)
+    def term_weights(self, point: Array) -> Array:
+        """By [the mean, then each draw; term]: for one instance, and without the quirks."""
+        return self._mean @ point + self.prior.term_weights(self._weights @ point)
 
 
 def _distinct_runs(races: list[Record]) -> tuple[NDArray[np.intp], NDArray[np.intp], list[Observation]]:

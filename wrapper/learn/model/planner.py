@@ -9,8 +9,9 @@ import numpy as np
 
 from ...choose.basis import expand
 from ...core.shapes import Plan, Record, Snapshot, Solver, Space, Strategy
+from ...core.space import every_configuration
 from ..evidence import observations
-from . import winners
+from . import neighbours, winners
 from .hardness import FLOOR_SECONDS, Hardness
 from .pool import renew
 from .prior import Prior
@@ -29,6 +30,14 @@ def absorb(snapshot: Snapshot, record: Record) -> None:
         memory["solos"] = [*memory.get("solos", ()), record][-MOST_SOLOS:]
     else:
         winners.remember(memory.setdefault("winners", {}), record)
+        neighbours.remember(memory.setdefault("outlines", []), record)
+
+
+def amend(plan: Plan, snapshot: Snapshot) -> bool:
+    """Add the latest race to a plan, as far as that needs no new fit. Returns whether the plan will do for now."""
+    if plan["neighbours"]:
+        plan["neighbours"] += neighbours.for_plan(snapshot["memory"]["outlines"][-1:], plan["basis"], snapshot["pool"])
+    return True
 
 
 def replan(snapshot: Snapshot, solver: Solver, space: Space, strategy: Strategy, rng: Random) -> Plan | None:
@@ -51,11 +60,18 @@ def replan(snapshot: Snapshot, solver: Solver, space: Space, strategy: Strategy,
         any(lane["outcome"] == "won" for lane in race["lanes"]) for race in recent
     )
     costs = [race["deep_seconds"] for race in races if "deep_seconds" in race]
+    own_races = np.zeros(len(model.level))
+    had_own = [any(not lane["configuration"] for lane in race["lanes"]) for race in races]
+    own_races[model.region_columns] = np.array(had_own) @ model.points[:, model.region_columns]
+    # In a portfolio no member tells anything about another, which is what the model is for.
+    regions = model.basis["regions"]
+    is_varied = regions["names"] and (len(regions["centres"]) >= neighbours.FEWEST_REGIONS or every_configuration(space))
     past_winners, winning_configurations = winners.for_plan(memory["winners"], snapshot["quarantine"])
     return {
         "basis": model.basis,
         "level": model.level.round(3).tolist(),
         "spread": round(model.spread, 3),
+        "own_races": own_races.round(1).tolist(),
         "entries": [
             {
                 "configuration": member["configuration"],
@@ -65,6 +81,7 @@ def replan(snapshot: Snapshot, solver: Solver, space: Space, strategy: Strategy,
             }
             for index, member in enumerate(pool)
         ],
+        "neighbours": neighbours.for_plan(memory["outlines"] if is_varied else [], model.basis, pool),
         "winners": past_winners,
         "winning_configurations": winning_configurations,
         "deep_seconds": float(np.median(costs)) if costs else 0.0,

@@ -10,6 +10,7 @@ from random import Random
 
 import numpy as np
 
+from ...choose.model import CURIOSITY
 from ...core.breeding import crossover, mutate
 from ...core.shapes import Configuration, Member, Space
 from ...core.space import allows, every_configuration
@@ -44,15 +45,20 @@ def renew(pool: list[Member], model: Hardness, quarantine: list[Configuration], 
     kept = [member["configuration"] for member in veterans]
 
     climber = Climber(space, model.prior.terms)
-    summits = [climber.best(model.term_weights(draw, point)) for draw, point in views]
+    summits = [climber.best(_tempered(model.term_weights(point), draw)) for draw, point in views]
     rated = [member["configuration"] for member in sorted(veterans, key=lambda member: -member["mu"])[:PARENTS]]
     brood = [_child(space, summits + rated, rng) for _ in range(BROOD)]
     candidates = kept + list(filter(is_usable, summits + brood))
     effects = model.effects(candidates)
-    favourites = _distinct([candidates[int(np.argmin(effects[draw] @ point))] for draw, point in views])
+    favourites = _distinct([candidates[int(np.argmin(_tempered(effects, draw) @ point))] for draw, point in views])
 
     records = {str(member["configuration"]): member for member in members}
     return veterans + [records.get(str(one)) or newcomer(one) for one in favourites if one not in kept]
+
+
+def _tempered(draws: Array, draw: int) -> Array:
+    tempered: Array = draws[0] + CURIOSITY * (draws[draw] - draws[0])
+    return tempered
 
 
 def _distinct(configurations: list[Configuration]) -> list[Configuration]:

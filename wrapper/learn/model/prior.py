@@ -18,6 +18,9 @@ TOLL = 0.02  # Defaults are well tuned: a change that nothing speaks for is expe
 QUIRK_SD = 0.1  # What a configuration's values do only together.
 QUIRKS = 48
 QUIRK_REACH = 2.0  # Configurations this far apart, in terms, have little of their quirks in common.
+OWN_SHARE = 0.7
+FAMILY_SHARE = 1.0
+TRANSFER_SD = 0.5
 LIKENESS_REACH = 2.0
 STRANGERS = 0.5  # How much the average family counts beside one with just the same features.
 
@@ -41,7 +44,7 @@ class Prior:
         if self._families:
             weights = np.array([family["weights"] for family in self._families])[:, columns] / 1000
             self.mean[known] = weights.mean(axis=0)
-            self._sd[known] = np.array(experience["doubt"])[columns] / 1000
+            self._sd[known] = np.array(experience["doubt"])[columns] / 1000 * OWN_SHARE
             self._deviations[:, known] = weights - weights.mean(axis=0)
         self._waves = np.random.default_rng(0).normal(size=(len(names), QUIRKS // 2)) / QUIRK_REACH
 
@@ -55,6 +58,9 @@ class Prior:
             rows = self.terms(self.founders[1:])
             misses = -np.log([speedup for _, speedup in presets]) - rows @ self.mean
             self.mean += rows.T @ np.linalg.solve(rows @ rows.T + 0.6 * np.eye(len(presets)), misses)
+        # A new family may differ as a known one does, or gain more or less from all that the others gained from.
+        likenesses = self._deviations * FAMILY_SHARE / math.sqrt(len(self._families) or 1)
+        self._directions = np.vstack([likenesses, TRANSFER_SD * self.mean])
 
     def regional_means(self, regions: Regions) -> Array:
         """By [term, region]: what to add to the mean, from the families whose features are nearest."""
@@ -67,15 +73,13 @@ class Prior:
         return means
 
     def loadings(self, rows: Array) -> Array:
-        """Each term by itself, each family's deviation as a whole, and quirks as random Fourier features."""
+        """Each term by itself, each shared direction, and quirks as random Fourier features."""
         waves = rows @ self._waves
         quirks = np.hstack([np.cos(waves) - 1, np.sin(waves)]) * QUIRK_SD * math.sqrt(2 / QUIRKS)
-        return np.hstack([rows * self._sd, rows @ self._deviations.T / math.sqrt(len(self._families) or 1), quirks])
+        return np.hstack([rows * self._sd, rows @ self._directions.T, quirks])
 
     def term_weights(self, latent: Array) -> Array:
-        """The part of some standard weights that is linear in the terms."""
-        size, families = self.terms.size, len(self._families)
-        weights: Array = latent[:size] * self._sd + latent[size : size + families] @ self._deviations / math.sqrt(
-            families or 1
-        )
+        """For each row of standard weights, the part that is linear in the terms."""
+        own, shared, _ = np.split(latent, [self.terms.size, -QUIRKS], axis=1)
+        weights: Array = own * self._sd + shared @ self._directions
         return weights

@@ -10,14 +10,13 @@ from .terms import Array
 
 RADIUS = 1.5
 MOST_REGIONS = 12
-LEAST_SPREAD = 0.05
 
 
 def lay_out(races: list[Record]) -> Basis:
     names, points = _positions([race["features"] for race in races])
     return {
         "mean": points.mean(axis=0).round(3).tolist(),
-        "spread": np.maximum(points.std(axis=0), LEAST_SPREAD).round(3).tolist(),
+        "spread": points.std(axis=0).round(3).tolist(),
         "regions": _cluster(names, points),
         "deep_regions": _cluster(*_positions([race["deep_features"] for race in races if race.get("deep_features")])),
     }

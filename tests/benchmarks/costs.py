@@ -1,0 +1,98 @@
+"""What the shims add to a trivial solve and to a huge instance, and what the learner costs as records pile up.
+
+PYTHONPATH=tests python -m benchmarks.costs [startup] [large] [learner]
+"""
+
+import contextlib
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from random import Random
+
+import numpy as np
+import psutil
+
+from benchmarks.offline import Runner
+from solver_auto.dialects.registry import dialect
+from solver_auto.learn.planner import absorb, replan
+from solver_auto.learn.rehearsal import Rehearsal
+from solver_auto.state import snapshots
+from solver_auto.state.home import Home
+from support.harness import SCRIPTS
+from support.solvers import EVERY
+
+
+def median_seconds(commands, runs, folder):
+    """The commands take turns, so that all meet the same conditions."""
+    times = [[] for _ in commands]
+    for _ in range(runs):
+        for command, series in zip(commands, times, strict=True):
+            started = time.perf_counter()
+            subprocess.run(command, **_options(folder))
+            series.append(time.perf_counter() - started)
+    return map(statistics.median, times)
+
+
+def _options(folder):
+    environment = os.environ | {"SOLVER_AUTO_HOME": f"{folder}/state", "PYTHONPATH": ""}
+    return {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, "cwd": folder, "env": environment}
+
+
+def startup(folder):
+    for kind in EVERY:
+        if binary := shutil.which(kind.name):
+            request = dialect(kind.dialect)
+            Path(folder, request.sample_name).write_text(request.sample)
+            solves = [[program, *kind.arguments(request.sample_name)] for program in (binary, SCRIPTS / f"{kind.name}-auto")]
+            python, bare, ours = (1000 * one for one in median_seconds([[sys.executable, "-c", ""], *solves], 100, folder))
+            print(f"{kind.name}: {bare:.1f} + {ours - bare:.1f} ms, {(ours - bare) / python:.1f} start-ups of {python:.1f} ms")
+
+
+def large(folder, variables=1_600_000, clauses=4_000_000):
+    """Random 3-SAT far below its threshold: reading it is most of the work, so tuning has little to gain."""
+    rng, path = np.random.default_rng(0), Path(folder, "large.cnf")
+    literals = rng.integers(1, variables + 1, (clauses, 3)) * rng.choice([-1, 1], (clauses, 3))
+    path.write_text(f"p cnf {variables} {clauses}\n" + "%d %d %d 0\n" * clauses % tuple(literals.ravel().tolist()))
+    command, peaks = [SCRIPTS / "cadical-auto", path], {}
+    with psutil.Popen(command, **_options(folder)) as call:
+        while call.poll() is None:
+            with contextlib.suppress(psutil.Error):
+                for process in (call, *call.children()):
+                    if process.name() != "cadical":
+                        peaks[process.pid] = max(peaks.get(process.pid, 0), process.memory_info().rss)
+            time.sleep(0.01)
+    shutil.rmtree(Path(folder, "state", "records"))  # Its winner is not to be remembered.
+    shutil.rmtree(Path(folder, "state", "workloads"), ignore_errors=True)
+    bare, ours = median_seconds([["cadical", path], command], 1, folder)
+    print(f"{path.stat().st_size / 1e6:.0f} MB: {ours:.2f} s against {bare:.2f} s")
+    print(f"at most {peaks.pop(call.pid) / 1e6:.0f} MB in the shim, and {max(peaks.values()) / 1e6:.0f} MB in the check")
+
+
+def learner(folder):
+    """One fold, with its writes, after this many races that were each on a new instance."""
+    rng, solver = Random(0), Runner("cadical", folder).solver
+    rehearsal = Rehearsal(solver, {}, 2, rng, lag=0.05)
+    races = [rehearsal.race({"variables": rng.randint(200, 300)}, "", lambda _: rng.lognormvariate(0, 1)) for _ in range(300)]
+    for count in (1000, 100_000):
+        while rehearsal.snapshot["calls"] < count:
+            absorb(rehearsal.snapshot, rng.choice(races) | {"fingerprint": f"{rng.getrandbits(48):x}"})
+        times = []
+        for _ in range(7):
+            started = time.process_time()
+            replan(rehearsal.snapshot, solver, rng)
+            snapshots.commit(Home(folder), "key", rehearsal.snapshot, [])
+            snapshots.load(Home(folder), "key")
+            times.append(time.process_time() - started)
+        print(f"a fold after {count} records: {1000 * statistics.median(times):.0f} ms of CPU")
+
+
+if __name__ == "__main__":
+    for part in (startup, large, learner):
+        if part.__name__ in (sys.argv[1:] or [part.__name__]):
+            with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+                part(scratch)
