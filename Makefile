@@ -6,7 +6,7 @@ SOURCES := pyproject.toml $(shell find wrapper solvers man -type f ! -name '*.py
 # PyPI's clasp, cbc and CPLEX come last, so there is always a real solver. The tests use every one that they find.
 RUN := PATH="$$PATH:$(CURDIR)/$(VENV)/solvers" PYTHONPATH=tests $(BIN)/python
 
-.PHONY: demo test bench lint clean
+.PHONY: demo test bench papers lint clean
 
 demo: $(VENV)/installed $(VENV)/solvers/clasp
 	@$(RUN) -m benchmarks.demo
@@ -18,6 +18,9 @@ test: $(VENV)/installed $(VENV)/extra-test $(addprefix $(VENV)/solvers/,cbc clas
 bench: $(VENV)/installed $(VENV)/extra-bench
 	-@$(MAKE) --no-print-directory .bench/rtac/installed
 	RTAC_PYTHON=.bench/rtac/bin/python $(RUN) -m benchmarks.bench $(BENCH)
+
+papers: $(VENV)/installed $(VENV)/extra-bench
+	$(RUN) -m benchmarks.papers $(PAPERS)
 
 .bench/rtac/installed:
 	$(PYTHON310) -m venv $(@D) && $(@D)/bin/python -m pip install --quiet rtac==0.0.1.4 || { rm -rf $(@D); false; }

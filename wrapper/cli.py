@@ -9,12 +9,13 @@ from importlib.metadata import version
 
 from platformdirs import PlatformDirs
 
-from .commands import learn, replay, status
+from .commands import features, learn, reduce, replay, status, train
 from .core import process
+from .core.exits import Mistake
 from .state.config import load_settings
 from .state.snapshots import Busy
 
-COMMANDS = {"status": status, "learn": learn, "replay": replay}
+COMMANDS = {"status": status, "learn": learn, "train": train, "replay": replay, "features": features, "reduce": reduce}
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -36,7 +37,9 @@ def build_parser() -> argparse.ArgumentParser:
 
 def main() -> int:
     process.restore_signals()
-    arguments = build_parser().parse_args()
+    words = sys.argv[1:]
+    end = words.index("--") if words[:1] == ["train"] and "--" in words else len(words)
+    arguments = build_parser().parse_args(words[:end], argparse.Namespace(passed=words[end + 1 :]))
     settings = load_settings(dict(os.environ))
     for problem in settings.problems:
         print(f"solver-auto: {problem}", file=sys.stderr)
@@ -45,6 +48,6 @@ def main() -> int:
         return 2
     try:
         return int(COMMANDS[arguments.command].run(arguments, settings))
-    except (OSError, Busy) as error:
+    except (OSError, Busy, Mistake) as error:
         print(f"solver-auto: {error}", file=sys.stderr)
-        return 1
+        return 2 if isinstance(error, Mistake) else 1

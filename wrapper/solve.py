@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import time
 import zlib
 
-from .choose.chooser import Occasion
+from .choose.chooser import Occasion, features_for
 from .choose.registry import chooser
 from .core.exits import StepAside
 from .core.intake import is_stream
-from .core.space import without
+from .core.space import tunable
 from .core.strategies import with_defaults
 from .director import Director
 from .instances.compressed import fingerprint
@@ -46,27 +47,19 @@ def solve(request: Request, intake: Intake, settings: Settings, home: Home) -> P
         instance = look_at(request.instance_format, path)
         request.read_header(instance.comments)
 
-        solver = request.solver
-        space = without(solver["space"], request.pinned)
+        solver, workload = request.solver, workload_of(request, settings)
+        strategy, checksum = with_defaults(settings.strategy), fingerprint(path)
+        space = tunable(solver["space"], request.pinned, strategy)
         if not space["parameters"]:
             raise StepAside("nothing to tune")
-        workload: Workload = {
-            "solver": solver["name"],
-            "version": solver["version"],
-            "name": settings.workload,
-            "pinned": request.pinned,
-            "strategy": settings.strategy,
-        }
-        strategy, checksum = with_defaults(settings.strategy), fingerprint(path)
-        luck = None if frozen else _luck(strategy["seed"], checksum)
-        occasion = Occasion(strategy, space, solver["presets"], instance.features, checksum, luck)
-        lineup = chooser(home.plan(key_of(workload)), occasion)
-        width = Width(
-            1 if frozen else settings.lanes or strategy["lanes"] or None, scratch, instance.lane_bytes, request
-        )
-        signals.raise_if_interrupted()
+        lanes = 1 if frozen else settings.lanes or strategy["lanes"] or None
+        width = Width(lanes, scratch, instance.lane_bytes, request)
+        plan, luck = home.plan(key_of(workload)), None if frozen else _luck(strategy["seed"], checksum)
 
         with Race(request, scratch, signals) as race, Inspector(instance, request, signals) as inspector:
+            features = features_for(strategy, instance.features, inspector.feature_set)
+            lineup = chooser(plan, Occasion(strategy, space, solver["presets"], features, checksum, luck))
+            signals.raise_if_interrupted()
             progress = Progress(race)
             director = Director(race, lineup, width, inspector, progress, frozen)
             director.begin()
@@ -86,7 +79,7 @@ def solve(request: Request, intake: Intake, settings: Settings, home: Home) -> P
             "wall_seconds": round(race.seconds(), 4),
             "status": winner.result.status,
             "fingerprint": checksum,
-            "features": occasion.features,
+            "features": features,
             # Times that include a pause say nothing about a configuration.
             "lanes": [lane.record() for lane in race.lanes if lane.blamed or not race.was_suspended],
         }
@@ -95,7 +88,22 @@ def solve(request: Request, intake: Intake, settings: Settings, home: Home) -> P
         if deep:
             record["deep_features"], record["deep_seconds"] = deep
     home.add_record(record)
+    if settings.race_log:
+        from .state import race_log
+
+        with contextlib.suppress(OSError):
+            race_log.append(settings.race_log, record, request.instance or "-")
     return publication
+
+
+def workload_of(request: Request, settings: Settings) -> Workload:
+    return {
+        "solver": request.solver["name"],
+        "version": request.solver["version"],
+        "name": settings.workload,
+        "pinned": request.pinned,
+        "strategy": settings.strategy,
+    }
 
 
 def _luck(seed: int, checksum: str) -> int:

@@ -48,9 +48,13 @@ def startup(folder):
         if binary := shutil.which(kind.name):
             request = dialect(kind.dialect)
             Path(folder, request.sample_name).write_text(request.sample)
-            solves = [[program, *kind.arguments(request.sample_name)] for program in (binary, SCRIPTS / f"{kind.name}-auto")]
-            python, bare, ours = (1000 * one for one in median_seconds([[sys.executable, "-c", ""], *solves], 100, folder))
-            print(f"{kind.name}: {bare:.1f} + {ours - bare:.1f} ms, {(ours - bare) / python:.1f} start-ups of {python:.1f} ms")
+            solves = [
+                [program, *kind.arguments(request.sample_name)] for program in (binary, SCRIPTS / f"{kind.name}-auto")
+            ]
+            python, bare, ours = (
+                1000 * one for one in median_seconds([[sys.executable, "-c", ""], *solves], 100, folder)
+            )
+            print(f"{kind.name}: {bare:.1f} + {ours - bare:.1f} ms, {(ours - bare) / python:.1f} start-ups")
 
 
 def large(folder, variables=1_600_000, clauses=4_000_000):
@@ -70,14 +74,18 @@ def large(folder, variables=1_600_000, clauses=4_000_000):
     shutil.rmtree(Path(folder, "state", "workloads"), ignore_errors=True)
     bare, ours = median_seconds([["cadical", path], command], 1, folder)
     print(f"{path.stat().st_size / 1e6:.0f} MB: {ours:.2f} s against {bare:.2f} s")
-    print(f"at most {peaks.pop(call.pid) / 1e6:.0f} MB in the shim, and {max(peaks.values()) / 1e6:.0f} MB in the check")
+    print(
+        f"at most {peaks.pop(call.pid) / 1e6:.0f} MB in the shim, and {max(peaks.values()) / 1e6:.0f} MB in the check"
+    )
 
 
 def learner(folder):
     """One fold, with its writes, after this many races that were each on a new instance."""
     rng, solver = Random(0), Runner("cadical", folder).solver
     rehearsal = Rehearsal(solver, {}, 2, rng, lag=0.05)
-    races = [rehearsal.race({"variables": rng.randint(200, 300)}, "", lambda _: rng.lognormvariate(0, 1)) for _ in range(300)]
+    races = [
+        rehearsal.race({"variables": rng.randint(200, 300)}, "", lambda _: rng.lognormvariate(0, 1)) for _ in range(300)
+    ]
     for count in (1000, 100_000):
         while rehearsal.snapshot["calls"] < count:
             absorb(rehearsal.snapshot, rng.choice(races) | {"fingerprint": f"{rng.getrandbits(48):x}"})

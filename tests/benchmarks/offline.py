@@ -3,7 +3,6 @@
 import contextlib
 import math
 import os
-import resource
 import subprocess
 import sys
 
@@ -11,6 +10,7 @@ import numpy as np
 
 from solver_auto.binaries import find_binary, profile_path
 from solver_auto.core.intake import Intake
+from solver_auto.core.process import children_cpu_seconds
 from solver_auto.core.settings import Settings
 from solver_auto.core.space import is_forbidden
 from solver_auto.dialects.registry import dialect
@@ -21,6 +21,7 @@ from solver_auto.survey import run_alone, survey
 
 CAP = 1.5  # A search cuts a run off at this multiple of the defaults' time.
 NOISE_SD, EFFECT_SD = 0.3, 0.12  # First guesses, in log seconds.
+LEAST_NOISE_SD = 0.2  # No sum of terms fits more closely than this, away from the runs.
 CURIOSITY = 0.5  # Whole draws stray so far in fifty parameters that most runs are cut off.
 
 
@@ -39,20 +40,21 @@ class Runner:
         with contextlib.chdir(self.folder):
             return self.kind(self.solver, self.binary, Intake(self.kind.sample_arguments(path), self.environment))
 
-    def seconds(self, path, configuration, cap):
-        """`cap` if the run takes longer or fails."""
-        before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-        try:
+    def run(self, path, configuration, cap):
+        """A run that is cut off took at least its seconds; one that fails counts as cut off at `cap`."""
+        before, result = children_cpu_seconds(), None
+        with contextlib.suppress(subprocess.TimeoutExpired):
             result = run_alone(self.request(path), configuration, self.folder, cap)
-        except subprocess.TimeoutExpired:
-            return cap
-        if result.status not in ANSWERS:
+        seconds = children_cpu_seconds() - before
+        if result and result.status not in ANSWERS:
             print("failed:", path, configuration, file=sys.stderr)
-            return cap
-        first = self._answers.setdefault(path, result)
-        if first.status != result.status or not math.isclose(first.objective or 0, result.objective or 0, rel_tol=3e-4):
-            print("DISAGREES:", path, vars(first), vars(result), configuration, file=sys.stderr)
-        return min(cap, sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before)
+            seconds, result = cap, None
+        elif result:
+            first = self._answers.setdefault(path, result)
+            objectives = first.objective or 0, result.objective or 0
+            if first.status != result.status or not math.isclose(*objectives, rel_tol=3e-4):
+                print("DISAGREES:", path, vars(first), vars(result), configuration, file=sys.stderr)
+        return {"instance": path, "configuration": configuration, "seconds": seconds, "cut_off": result is None}
 
 
 def evidence(terms, runs):
@@ -64,9 +66,11 @@ def evidence(terms, runs):
     instances, cut_off = (np.array([run[key] for run in runs]) for key in ("instance", "cut_off"))
     levels, scales = 9 + 0.5 * (instances[:, None] == instances), None
     for _ in range(4):
-        fit = CensoredFit(levels, [NOISE_SD**2 * np.eye(len(runs)), EFFECT_SD**2 * rows @ rows.T], scales, logs, cut_off)
+        fit = CensoredFit(
+            levels, [NOISE_SD**2 * np.eye(len(runs)), EFFECT_SD**2 * rows @ rows.T], scales, logs, cut_off
+        )
         scales = fit.scales
-    noise = NOISE_SD * math.sqrt(scales[0])
+    noise = max(NOISE_SD * math.sqrt(scales[0]), LEAST_NOISE_SD)
     weighted = np.linalg.solve(levels + np.diag(noise**2 + fit.noise), rows)
     return rows.T @ weighted, weighted.T @ fit.targets, noise
 
@@ -83,6 +87,4 @@ def try_out(runner, defaults, configurations):
     typical = float(np.median([*defaults.values()]))
     for (path, default), configuration in zip(defaults.items(), configurations, strict=False):
         if not is_forbidden(runner.solver["space"], configuration):
-            cap = CAP * max(default, typical)
-            seconds = runner.seconds(path, configuration, cap)
-            yield {"instance": path, "configuration": configuration, "seconds": seconds, "cut_off": seconds >= cap}
+            yield runner.run(path, configuration, CAP * max(default, typical))

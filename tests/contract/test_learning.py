@@ -114,7 +114,7 @@ def test_the_environment_beats_the_config_file(shim):
         ("mode = frozen", "line 1"),
         ("lanes = 0", "lanes"),
         ("lane = 2", "lane'"),
-        ("strategy = 'reacter'", "known: default, react"),
+        ("strategy = 'reacter'", "known: default,"),
         ("strategy = 'mine'\n[strategies.mine]\nselection = '2TS2LV'", "strategies.mine: selection"),
     ],
 )

@@ -128,4 +128,5 @@ SAT = [
     Sat("lingeling", "-T {}", "--clim={}", "-n"),
 ]
 EVERY = SAT + MIP
-LOCAL_SEARCH = [Sat("probSAT", "", "--runs 1 --maxflips {}", "")]  # They answer only where there is a model.
+# These answer only where there is a model.
+LOCAL_SEARCH = [Sat("probSAT", "", "--runs 1 --maxflips {}", ""), Sat("ubcsat", "", "-cutoff {}", "")]

@@ -7,9 +7,12 @@ from random import Random
 import pytest
 
 from solver_auto.choose.leaderboard import select
+from solver_auto.core.breeding import random_configuration
 from solver_auto.core.strategies import BUILT_IN, resolve, with_defaults
 from solver_auto.learn.leaderboard.generation import offspring, parents
+from solver_auto.learn.leaderboard.reduction import important
 from solver_auto.learn.leaderboard.removal import weak
+from solver_auto.learn.ordering import ordered, predicted
 from solver_auto.learn.ratings import POINTS, RANKINGS, newcomer, rate, win_probability
 from solver_auto.learn.rehearsal import Rehearsal
 
@@ -144,3 +147,26 @@ def test_a_seeded_run_repeats_keeps_its_pool_full_and_improves(name, size):
 
     seconds = run()
     assert seconds == run() and sum(seconds[-5:]) < 0.8 * sum(seconds[:5])
+
+
+@pytest.mark.parametrize("method", ["regression", "classification", "boruta"])
+def test_reduction_finds_the_parameters_that_decide(method):
+    rng = Random(0)
+    configurations = [random_configuration(SPACE, rng) for _ in range(100)]
+    skills = [3 * one.get("b", 0) + 3 * one.get("e", 0) + rng.gauss(0, 1) for one in configurations]
+    examples = [
+        {"configuration": one, "mu": mu, "has_won": mu > 6} for one, mu in zip(configurations, skills, strict=True)
+    ]
+    found = important(examples, SPACE, method, 0)
+    assert {"b", "e"} <= {*found} and len(found) <= 2 + (method == "boruta")  # It also keeps what fits by chance.
+    brood = offspring([newcomer({"a": 1})], SPACE, with_defaults({"exploration": 0}), rng, ["b", "e"])
+    assert {name for _ in range(30) for name in next(brood)} == {"a", "b", "e"}
+
+
+def test_orders():
+    keys = {"y/1": 1, "x/3": 3, "y/4": 4, "x/2": 2}
+    assert ordered([*keys], keys, descending=False, grouped=False) == ["y/1", "x/2", "x/3", "y/4"]
+    assert ordered([*keys], keys, descending=True, grouped=True) == ["x/3", "x/2", "y/4", "y/1"]
+    sizes = {str(size): {"size": size} for size in range(1, 41)}
+    guesses = predicted(sizes, {name: one["size"] ** 2 for name, one in sizes.items()})
+    assert guesses["2"] < guesses["10"] < guesses["25"] < guesses["39"]

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from solver_auto import cli
-from solver_auto.core import settings
+from solver_auto.core import settings, strategies
 
 ROOT = Path(__file__).parents[2]
 
@@ -20,6 +20,12 @@ def page(name):
 @pytest.mark.parametrize("name", ["docs/settings.md", "man/solver-auto-shims.1"])
 def test_each_setting_is_documented(name):
     assert [setting for setting in settings.NAMES if settings.PREFIX + setting.upper() not in page(name)] == []
+
+
+def test_each_strategy_option_and_choice_is_documented():
+    words = [f"`{name}`" for name in (*strategies.BUILT_IN, *strategies.DEFAULTS)]
+    words += [f'`"{choice}"`' for choices in strategies.CHOICES.values() for choice in choices]
+    assert [word for word in words if word not in page("docs/strategies.md")] == []
 
 
 def test_each_command_and_flag_is_documented():

@@ -80,10 +80,10 @@ NEVER = {
     "clasp": "parse- models enum-mode project opt- compute solve-limit time-limit out quiet lemma- verbose stats",
     "kissat": "relaxed strict incremental conflicts decisions time quiet verbose statistics profile flushproof",
     "lingeling": "clim dlim plim memlim witness verbose log check druplig profile sleeponabort exitonabort",
-    "cbc": "direction cutoff ratio fixondj dual primal objective allow increment max seconds cpp print output pre log "
-    "threads special more mipo testosi tighten strategy rens pfi cost local combine2 depthmini",
-    "cplex": "mip/tolerances simplex optimality benders mip/pool mip/limits/nodes mip/limits/solutions mip/limits/tree "
-    "timelimit mip/polish record read output work threads mip/strategy/file mip/strategy/sub tune preprocessing",
+    "cbc": "direction cutoff ratio fixondj dualt primal objective allow increment max seconds cpp print output pre log "
+    "threads special more mipo testosi tighten strategy rens pfi local combine2",
+    "cplex": "mip/tolerances simplex/l simplex/t optimality benders mip/pool mip/limits/nodes mip/limits/sol "
+    "mip/limits/tree timelimit mip/polish record read output work threads mip/strategy/file mip/strategy/sub tune prepro",
     "highs": "mip_rel mip_abs objective small large user mip_feas dual infinite time mip_max write output log threads "
     "parallel mip_lifting presolve mip_root_presolve",
     "scip": "numerics exact reopt reading lp/check limits lp/iterlim display table write memory parallel concurrent "
@@ -102,3 +102,10 @@ def test_profiles_tune_only_search_parameters(name):
         assert len({str(preset["values"]) for preset in experience["presets"]}) >= 3
         assert all(parameter in parameters for preset in experience["presets"] for parameter in preset["values"])
         assert {len(family["weights"]) for family in experience["families"]} == {len(experience["terms"])}
+
+
+def test_the_values_that_crash_cbc_are_left_out():
+    with open(profile_path("cbc"), "rb") as file:
+        parameters = tomli.load(file)["parameters"]
+    assert max(parameters["depthminibab"]["values"]) < 0
+    assert "general" not in parameters["coststrategy"]["values"] and parameters["dualpivot"]["values"] == ["dantzig"]

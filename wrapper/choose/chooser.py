@@ -8,13 +8,19 @@ from ..core.space import allows
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
+    from collections.abc import Callable, Iterable, Iterator
     from typing import Any
 
     from ..core.shapes import Configuration, Features, Preset, Space, Strategy
 
 EARLIEST_HATCH_SECONDS = 1.0
 LIMIT_MARGIN = 10  # The user's own settings never lose more than this fraction of a time limit.
+
+
+def features_for(strategy: Strategy, tier_0: Features, feature_set: Callable[[str], Features]) -> Features:
+    """`feature_set` computes one of the paper's sets, for which a call must wait."""
+    wanted = strategy["features"]
+    return tier_0 if wanted == "tiered" else {} if wanted == "none" else feature_set(wanted)
 
 
 class Occasion:
@@ -32,7 +38,7 @@ class Occasion:
         self.strategy = strategy
         self.space = space
         self.presets = presets if strategy["priors"] else []
-        self.features = {} if strategy["features"] == "none" else features
+        self.features = features
         self.fingerprint = fingerprint
         self.luck = luck
 

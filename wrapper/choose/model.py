@@ -17,8 +17,8 @@ if TYPE_CHECKING:
     from .chooser import Occasion
 
 CAUTION = 0.15  # The lead must be good even if it is this many standard deviations worse than predicted.
-# How far a lane follows a posterior draw away from the mean. Among fifty parameters, whole draws stray too far.
-CURIOSITY = 0.35
+# How far a lane follows each posterior draw away from the mean. Among fifty parameters, most whole draws stray too far.
+CURIOSITIES = (0.25, 0.25, 0.3, 0.3, 0.35, 0.4, 0.6, 1.0)
 LONE_CURIOSITY = 0.2
 SUSPICION = 0.8  # Likewise, for the question whether the user's own settings beat the lead.
 PROOF = 1.5  # How many races on like instances the user's own settings must have run in,
@@ -28,7 +28,9 @@ DEEP_SECONDS = 0.1  # What deep features are taken to cost before it has been me
 DEEP_TOLL = 0.02  # The share of a solve's time spent on deep features to find out whether they help.
 WORTH_SWITCHING = 0.2  # In log seconds.
 SHORTEST_SOLO_SECONDS = 1.0  # Threads do little for a solve that ends near its root.
-TRIVIAL_SECONDS = 0.04  # With the model's floor. A second lane and the check of a tuned answer cost more than they gain.
+TRIVIAL_SECONDS = (
+    0.04  # With the model's floor. A second lane and the check of a tuned answer cost more than they gain.
+)
 
 
 class ModelChooser(Chooser):
@@ -38,7 +40,8 @@ class ModelChooser(Chooser):
         self._is_familiar = False
         self._predicted_seconds = 0.0
         self._past_winner: Configuration | None = None
-        if occasion.features:
+        self._may_deepen = occasion.strategy["features"] == "tiered"
+        if self._may_deepen:
             self.deep_seconds = DEEP_SECONDS / DEEP_TOLL
         if plan:
             self._point = expand(plan["basis"], occasion.features)
@@ -55,7 +58,7 @@ class ModelChooser(Chooser):
         self._predicted_seconds = seconds = own_seconds * math.exp(min(self._means))
         self.hatch_seconds = max(self.hatch_seconds, seconds * math.exp(HATCH_DEVIATIONS * plan["spread"]))
         self.safe_seconds = math.inf if plan["safe_seconds"] is None else plan["safe_seconds"]
-        if self.occasion.features:
+        if self._may_deepen:
             worth = (plan["deep_seconds"] or DEEP_SECONDS) / (DEEP_TOLL + plan["deep_saving"])
             self.deep_seconds = 0 if seconds > worth else worth
         if own_seconds < TRIVIAL_SECONDS and self.occasion.strategy["late_lanes"]:
@@ -125,8 +128,9 @@ class ModelChooser(Chooser):
             elif lane % 3 == 2:
                 scores = [-entry["skill"] for entry in entries]
             else:  # A lone lane must do the exploring too.
-                curiosity = CURIOSITY if lane else LONE_CURIOSITY
-                scores = [self._sampled(index, (luck or 0) + lane, curiosity) for index in range(len(entries))]
+                turn = (luck or 0) + lane
+                curiosity = CURIOSITIES[turn % len(CURIOSITIES)] if lane else LONE_CURIOSITY
+                scores = [self._sampled(index, turn, curiosity) for index in range(len(entries))]
             pick = min(left, key=scores.__getitem__)
             left.remove(pick)
             yield pick

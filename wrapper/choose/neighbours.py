@@ -33,7 +33,9 @@ def by_neighbours(neighbours: list[Neighbour], here: list[float], handicaps: lis
     nearest = sorted((math.dist(here, one["place"]) + 1e-3, index) for index, one in enumerate(neighbours))[:FARTHEST]
     usual, longest = nearest[: NEAR + 2][-1][0], max(one["seconds"] for one in neighbours)
     races = [neighbours[index] for _, index in nearest]
-    weights = [min(usual / distance, 8) ** 1.5 / (1 + (rank / NEAR) ** 1.5) for rank, (distance, _) in enumerate(nearest)]
+    weights = [
+        min(usual / distance, 8) ** 1.5 / (1 + (rank / NEAR) ** 1.5) for rank, (distance, _) in enumerate(nearest)
+    ]
     stakes = [race["seconds"] / longest for race in races]
     unit = sum(weight * stake**LOSS_POWER for weight, stake in zip(weights, stakes, strict=True)) / sum(weights)
 
@@ -51,5 +53,7 @@ def by_neighbours(neighbours: list[Neighbour], here: list[float], handicaps: lis
         chances = [won / tried + OPTIMISM / math.sqrt(1 + tried) for won, tried in zip(wins, tries, strict=True)]
         pick = max(left, key=chances.__getitem__)
         left.remove(pick)
-        weights = [weight * (COVERED if race["winner"] == pick else 1) for race, weight in zip(races, weights, strict=True)]
+        weights = [
+            weight * (COVERED if race["winner"] == pick else 1) for race, weight in zip(races, weights, strict=True)
+        ]
         yield pick

@@ -1,4 +1,4 @@
-"""The two ways in which a call ends without a winner."""
+"""The ways in which a call ends without a winner, or a command without its result."""
 
 
 class StepAside(Exception):
@@ -10,3 +10,7 @@ class Interrupted(Exception):
 
     def __init__(self, number: int) -> None:
         self.number = number
+
+
+class Mistake(Exception):
+    """A `solver-auto` command was given something that it cannot use. The message says what to do."""

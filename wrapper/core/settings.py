@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 PREFIX = "SOLVER_AUTO_"
-NAMES = ("home", "lanes", "mode", "strategy", "workload")
+NAMES = ("home", "lanes", "mode", "race_log", "strategy", "workload")
 TABLES = ("solvers", "strategies")
 MODES = ("learn", "frozen", "off")
 MOST_LANES = 256
@@ -53,6 +53,7 @@ class Settings:
 
         self.home = os.path.abspath(os.path.expanduser(self._text("home") or data_folder()))
         self.workload = self._text("workload")
+        self.race_log = os.path.expanduser(self._text("race_log"))
         self.mode = self._text("mode").strip().lower() or "learn"
         if self.mode not in MODES:
             self._reject("mode", f"one of {', '.join(MODES)}")

@@ -97,6 +97,7 @@ class Strategy(TypedDict):
     late_lanes: bool
     lanes: int
     seed: int
+    parameters: list[str]
     ranking: str
     pool: int
     warm_start: bool
@@ -111,6 +112,18 @@ class Strategy(TypedDict):
     mutation: float
     minimum_seconds: float
     slack_seconds: float
+    reduction: str
+    online: bool
+    joint: bool
+    normalisation: str
+    basis: str
+    order: int
+    selected: int
+    ridge: float
+    grid: int
+    continuous: bool
+    evidence: bool
+    widening: float
 
 
 class Workload(TypedDict):
@@ -136,6 +149,7 @@ class Record(TypedDict):
     deep_features: NotRequired[Features]
     deep_seconds: NotRequired[float]
     solo: NotRequired[bool]  # One lane had all the threads, where several could have shared them.
+    training: NotRequired[bool]  # The lanes ran one after another, each to its end or to a cap.
     lanes: list[LaneRecord]
 
 
@@ -203,6 +217,38 @@ class Board(TypedDict):
     """The plan of the leaderboard method."""
 
     pool: list[Member]
+
+
+class Sample(TypedDict):
+    """An instance, and the log10 seconds of configurations on it."""
+
+    features: Features
+    runs: list[tuple[Configuration, float]]
+
+
+class Fit(TypedDict):
+    """One model of the regression method. `choose.polynomial` reads it, and `learn.regression.bayes` updates it."""
+
+    names: list[str]  # Of the features, each of which is normalised by its shift and its scale.
+    shift: list[float]
+    scale: list[float]
+    functions: list[list[int]]
+    centre: float  # Added to every prediction.
+    prior: float  # The variance of a weight,
+    noise: float  # and of a run.
+    gram: list[list[float]]  # Sums over the runs so far: of the products of two basis functions,
+    moment: list[float]  # of each with the target,
+    squares: float  # of the target with itself,
+    count: float  # and of ones.
+    mean: list[float]
+    covariance: list[list[float]]
+
+
+class Forecast(TypedDict):
+    """The plan of the regression method."""
+
+    candidates: list[Configuration]
+    fits: list[Fit | None]  # One joint model, or one for each candidate.
 
 
 class Snapshot(TypedDict):

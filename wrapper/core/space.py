@@ -2,15 +2,24 @@
 
 from __future__ import annotations
 
+import math
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection
 
-    from .shapes import Configuration, Parameter, Space, Value
+    from .shapes import Configuration, Parameter, Space, Strategy, Value
 
 
 def is_integer(parameter: Parameter) -> bool:
     return all(isinstance(end, int) for end in parameter["range"])
+
+
+def share_of_range(parameter: Parameter, value: Value) -> float:
+    """Where a number lies between the ends of its range, from 0 to 1, on the parameter's own scale."""
+    low, high = parameter["range"]
+    scale = math.log if parameter.get("log") else float
+    return (scale(min(max(float(value), low), high)) - scale(low)) / (scale(high) - scale(low))
 
 
 def admits(parameter: Parameter, value: Value) -> bool:
@@ -112,3 +121,10 @@ def without(space: Space, pinned: Collection[str]) -> Space:
             if all(_value(space, {}, name) == value for name, value in clause.items() if name in held)
         ],
     }
+
+
+def tunable(space: Space, pinned: Collection[str], strategy: Strategy) -> Space:
+    """What is left beside the user's own settings, among the parameters that the strategy is confined to, if any."""
+    space, wanted = without(space, pinned), strategy["parameters"]
+    parameters = {name: one for name, one in space["parameters"].items() if name in wanted or not wanted}
+    return {"parameters": parameters, "forbidden": space["forbidden"]}

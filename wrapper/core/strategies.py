@@ -19,6 +19,7 @@ DEFAULTS: Strategy = {
     "late_lanes": True,
     "lanes": 0,
     "seed": 0,
+    "parameters": [],
     "ranking": "trueskill",
     "pool": 30,
     "warm_start": True,
@@ -33,30 +34,52 @@ DEFAULTS: Strategy = {
     "mutation": 0.05,
     "minimum_seconds": 0.0,
     "slack_seconds": 0.0,
+    "reduction": "none",
+    "online": False,
+    "joint": True,
+    "normalisation": "standard",
+    "basis": "linear",
+    "order": 4,
+    "selected": 40,
+    "ridge": 0.0,
+    "grid": 4,
+    "continuous": False,
+    "evidence": False,
+    "widening": 1.0,
 }
-_THESIS = {
-    "method": "leaderboard",
-    "priors": False,
-    "features": "none",
-    "hatch": False,
-    "late_lanes": False,
-    "lanes": 6,
-}
+_PAPER = {"priors": False, "hatch": False, "late_lanes": False}
+_HUTTER = _PAPER | {"method": "regression", "features": "small", "lanes": 1}
+_THESIS = _PAPER | {"method": "leaderboard", "features": "none", "lanes": 6}
 _REACT = _THESIS | {"pool": 0, "removal": "pairwise", "threshold": 2.0, "exploration": 1.0}
 BUILT_IN: dict[str, Mapping[str, Any]] = {
     "default": {},
+    "hutter": _HUTTER,
+    "hutter-online": _HUTTER | {"online": True},
+    "hutter-adaptive": _HUTTER | {"online": True, "continuous": True, "evidence": True, "widening": 4.0},
     "react": _REACT,
     "react-cold": _REACT | {"warm_start": False},
     "reactr": _THESIS,
 }
 CHOICES = {
-    "method": ("model", "leaderboard"),
-    "features": ("tiered", "none"),
+    "method": ("model", "leaderboard", "regression"),
+    "features": ("tiered", "none", "basic", "small", "large"),
     "ranking": ("trueskill", "glicko", "elo"),
     "removal": ("quantile", "score", "probability", "ratio", "pairwise", "none"),
     "parents": ("top", "roulette"),
+    "reduction": ("none", "regression", "classification", "boruta"),
+    "normalisation": ("standard", "unit", "none"),
+    "basis": ("linear", "quadratic"),
 }
-LARGEST = {"lanes": 256, "pool": 1000, "exploration": 1, "mutation": 1, "seed": 1 << 63}
+LARGEST = {
+    "lanes": 256,
+    "pool": 1000,
+    "exploration": 1,
+    "mutation": 1,
+    "order": 8,
+    "selected": 300,
+    "grid": 64,
+    "seed": 1 << 63,
+}
 SELECTOR = r"(\d{1,3})(TS|LW|WIN#|WIN%|DEF|RAND)"
 
 
@@ -86,6 +109,9 @@ def _expected(option: str, value: Any) -> str | None:
     if option == "selection":
         is_mix = isinstance(value, str) and re.fullmatch(f"(?:{SELECTOR})*", value)
         return None if is_mix else "it must be a mix such as 2TS2LW2RAND, of TS, LW, WIN#, WIN%, DEF and RAND"
+    if isinstance(default, list):
+        is_names = isinstance(value, list) and all(isinstance(name, str) for name in value)
+        return None if is_names else "it must be a list of names"
     if isinstance(default, bool):
         return None if isinstance(value, bool) else "it must be true or false"
     is_whole, largest = isinstance(default, int), LARGEST.get(option, 10**6)

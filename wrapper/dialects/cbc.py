@@ -83,6 +83,8 @@ class CbcRequest(MipRequest):
         elif role == "input":
             if not os.path.isfile(value):
                 raise StepAside("missing input file")
+            if name == "priorityin":  # A cost strategy would replace the user's priorities.
+                self.pinned["coststrategy"] = name
         else:
             self.note(name, role, value)
         return position + 1

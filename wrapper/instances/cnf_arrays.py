@@ -6,6 +6,8 @@ Nudelman et al. Degrees in the variable graph come from a sample of the variable
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -31,6 +33,7 @@ class Clauses(Content):
                 rest = literals[end:]
         if rest.size or sum(block.size - np.count_nonzero(block) for block in self._blocks) != cnf.clauses:
             raise Unreadable
+        self.count = cnf.clauses
         self._top = max((int(np.abs(block).max()) for block in self._blocks), default=0)
 
     def check(self, solution: bytes) -> bool:
@@ -74,6 +77,19 @@ class Clauses(Content):
             "horn_share": float(np.mean(plus <= 1)),
             **summarise("horn_degree", in_horn[used]),
         }
+
+    def feature_groups(self, size: str) -> Iterator[tuple[str, Features]]:
+        from .paper_features import groups
+
+        return groups(self, size)
+
+    def as_lists(self, most_literals: int) -> list[list[int]]:
+        """Without repeated literals, and clauses that are empty or always true. Nothing if there are too many."""
+        if sum(block.size for block in self._blocks) > most_literals:
+            return []
+        pieces = (piece for block in self._blocks for piece in np.split(block, _starts(block)[1:]))
+        clauses = (list(dict.fromkeys(piece[:-1].tolist())) for piece in pieces)
+        return [clause for clause in clauses if clause and len(set(map(abs, clause))) == len(clause)]
 
     def _neighbours(self, sample: NDArray[np.intp]) -> NDArray[np.intp]:
         """For each of these variables, how many others share a clause with it."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 import os
 import time
 
@@ -25,6 +26,7 @@ UNTUNED_SPAN = 1e10  # Tuned lanes are tested up to 1e9.
 # A reader that has hung on a strange file must not hang the call.
 PATIENCE_SECONDS = 10
 SLOWEST_BYTES_PER_SECOND = 20 << 20
+LONGEST_FEATURE_SECONDS = 600
 
 
 class Inspector:
@@ -93,10 +95,26 @@ class Inspector:
                 return None
         self._ask(folder)
         deadline = time.monotonic() + PATIENCE_SECONDS + self._instance.lane_bytes / SLOWEST_BYTES_PER_SECOND
-        while folder not in self._answers and self.descriptors and (seconds := deadline - time.monotonic()) > 0:
-            self._signals.wait(seconds, self.descriptors)
-            self.listen()
+        while self._is_awaited(folder, deadline):
+            pass
         return self._answers.get(folder)
+
+    def feature_set(self, size: str) -> Features:
+        """One of the paper's sets. Empty if it cannot be had within a tenth of the user's time limit."""
+        self._ask(size)
+        deadline = time.monotonic() + min((self._request.limit_seconds or math.inf) / 10, LONGEST_FEATURE_SECONDS)
+        while self._is_awaited(size, deadline):
+            self._signals.raise_if_interrupted()
+        features: Features = self._answers.get(size, [{}])[0]
+        return features
+
+    def _is_awaited(self, question: str, deadline: float) -> bool:
+        """Wait for news. Returns whether the answer is still to come."""
+        if question in self._answers or not self.descriptors or (seconds := deadline - time.monotonic()) <= 0:
+            return False
+        self._signals.wait(seconds, self.descriptors)
+        self.listen()
+        return True
 
     def _ask(self, question: str) -> None:
         self._start()
@@ -128,8 +146,9 @@ class Inspector:
             print(json.dumps({"span": content.span()}), file=told)
             for question in map(json.loads, asked):
                 answer: object
-                if question == "features":
-                    features = {name: float(f"{value:.4g}") for name, value in content.features().items()}
+                if not os.path.isabs(question):  # Not a lane's folder.
+                    exact = content.features() if question == "features" else content.feature_set(question)
+                    features = {name: float(f"{value:.4g}") for name, value in exact.items()}
                     answer = features, round(time.process_time() - paid, 4)
                 else:
                     try:

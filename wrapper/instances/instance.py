@@ -4,6 +4,8 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
+
     from ..core.shapes import Features
 
 
@@ -20,6 +22,13 @@ class Content:
 
     def features(self) -> Features:
         raise NotImplementedError
+
+    def feature_groups(self, size: str) -> Iterator[tuple[str, Features]]:
+        """One of Hutter and Hamadi's sets. They define these for SAT; other formats have their deep features."""
+        yield "structure", self.features()
+
+    def feature_set(self, size: str) -> Features:
+        return {name: value for _, group in self.feature_groups(size) for name, value in group.items()}
 
     def check(self, solution: bytes) -> bool:
         raise NotImplementedError

@@ -7,12 +7,13 @@ import gzip
 import math
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from random import Random
 from typing import Any
 
 from ..core.shapes import Features, Record, Solver
+from .ordering import predicted
 from .rehearsal import Rehearsal
 
 LAG = 0.12  # To refit the model after every race would take minutes a pass.
@@ -42,6 +43,21 @@ class Scenario:
             instance: dict(zip(names[2:], map(_number, known.get(instance, ["?"] * len(names[2:]))), strict=True))
             for instance in self.instances
         }
+
+    def single_best(self) -> dict[str, float]:
+        """Each instance's seconds under the algorithm with the least total."""
+        columns = ({name: runs.get(one, self.cutoff) for name, runs in self.seconds.items()} for one in self.algorithms)
+        return min(columns, key=lambda column: sum(column.values()))
+
+    def keys(self, order: str) -> Mapping[str, float | str]:
+        """What to sort the instances by. Runtimes, measured or predicted, are the single best algorithm's."""
+        if order in ("shuffled", "name"):
+            return {name: name if order == "name" else 0 for name in self.instances}
+        if order in ("seconds", "predicted"):
+            return self.single_best() if order == "seconds" else predicted(self.features, self.single_best())
+        if order not in (known := self.features[self.instances[0]]):
+            raise ValueError(f"cannot order by {order!r}; use name, seconds, predicted, or one of {', '.join(known)}")
+        return {name: features[order] for name, features in self.features.items()}
 
     def as_solver(self) -> Solver:
         """A solver whose one parameter names the algorithm. None of them is the user's own."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from random import Random
 from typing import Any
 
-from ..core.shapes import Preset, Record, Snapshot, Workload
+from ..core.shapes import Preset, Record, Snapshot, Solver, Workload
 from ..core.strategies import with_defaults
 from ..state import files, snapshots
 from ..state.home import ASIDES, Home
@@ -47,12 +47,17 @@ def _fold_workload(home: Home, key: str, snapshot: Snapshot | None, records: dic
         snapshot = new_snapshot(workload, _inheritance(home, workload))
     for record in records.values():
         absorb(snapshot, record)
-    solvers = (files.read_or_none(home.cache_path(race["solver_id"])) for race in reversed(snapshot["races"]))
-    solver = next(filter(None, solvers), None)
+    solver = fitted_solver(home, snapshot)
     plan = replan(snapshot, solver, rng) if solver else None
     snapshots.commit(home, key, snapshot, [*records])
     if plan:
         files.write(home.plan_path(key), plan)
+
+
+def fitted_solver(home: Home, snapshot: Snapshot) -> Solver | None:
+    """The profile of the latest binary that raced, as far as it is still in the cache."""
+    solvers = (files.read_or_none(home.cache_path(race["solver_id"])) for race in reversed(snapshot["races"]))
+    return next(filter(None, solvers), None)
 
 
 def _inheritance(home: Home, workload: Workload) -> list[Preset]:

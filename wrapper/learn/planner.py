@@ -11,7 +11,7 @@ from types import ModuleType
 from typing import Any
 
 from ..core.shapes import Preset, Record, Snapshot, Solver, Strategy, Workload
-from ..core.space import without
+from ..core.space import tunable
 from ..core.strategies import with_defaults
 from .evidence import cpu_seconds, observations
 from .ratings import forget_departed, rate
@@ -74,7 +74,7 @@ def replan(snapshot: Snapshot, solver: Solver, rng: Random) -> Any:
     strategy = with_defaults(snapshot["workload"]["strategy"])
     if strategy["seed"]:
         rng = Random(f"{strategy['seed']}/{snapshot['calls']}")
-    space = without(solver["space"], snapshot["workload"]["pinned"])
+    space = tunable(solver["space"], snapshot["workload"]["pinned"], strategy)
     plan = _method(strategy).replan(snapshot, solver, space, strategy, rng)
     forget_departed(snapshot["pool"])
     return plan

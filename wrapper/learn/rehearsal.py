@@ -8,10 +8,10 @@ from itertools import islice
 from random import Random
 from typing import Any
 
-from ..choose.chooser import Occasion
+from ..choose.chooser import Occasion, features_for
 from ..choose.registry import chooser
 from ..core.shapes import Configuration, Features, LaneRecord, Record, Solver
-from ..core.space import allows
+from ..core.space import allows, tunable
 from ..core.strategies import with_defaults
 from ..director import PATIENCE
 from .planner import absorb, amend, new_snapshot, replan
@@ -36,7 +36,8 @@ class Rehearsal:
         seconds_of: Callable[[Configuration], float],
         cutoff: float = math.inf,
     ) -> Record:
-        space, luck = self._solver["space"], self._rng.randrange(256)
+        space, luck = tunable(self._solver["space"], (), self._strategy), self._rng.randrange(256)
+        features = features_for(self._strategy, features, lambda _: features)
         occasion = Occasion(self._strategy, space, self._solver["presets"], features, fingerprint, luck)
         choice = chooser(self.plan, occasion)
         chosen = list(islice(choice.configurations(self._width), self._width))
@@ -50,7 +51,8 @@ class Rehearsal:
         first = min(self._rng.sample(runs, len(runs)), key=lambda run: run[2])
         whole = min(first[2], cutoff)
         lanes = [
-            _lane(run, min(stop, whole), run is first and whole < cutoff) for run, stop in zip(runs, stops, strict=True)
+            lane_record(run[0], run[1], min(stop, whole), run is first and whole < cutoff)
+            for run, stop in zip(runs, stops, strict=True)
         ]
         if whole < cutoff and (slack := self._strategy["slack_seconds"]):
             whole = min(whole + slack, max(end for _, _, end in runs), cutoff)
@@ -76,13 +78,12 @@ class Rehearsal:
             self.plan, self._planned_at = replan(self.snapshot, self._solver, self._rng), self.snapshot["calls"]
 
 
-def _lane(run: Run, end_seconds: float, has_won: bool) -> LaneRecord:
-    configuration, start, _ = run
+def lane_record(configuration: Configuration, start: float, end: float, has_won: bool) -> LaneRecord:
     return {
         "configuration": configuration,
         "start_seconds": start,
-        "wall_seconds": end_seconds - start,
-        "cpu_seconds": end_seconds - start,
+        "wall_seconds": end - start,
+        "cpu_seconds": end - start,
         "outcome": "won" if has_won else "lost",
         "objective": None,
         "bound": None,

@@ -35,7 +35,7 @@ class Progress:
         self._from_seconds = QUIET_SECONDS_AT_TERMINAL if os.isatty(1) else QUIET_SECONDS
         self._lane: Lane | None = None
         logs = (name for name, output in race.request.outputs.items() if output.is_log)
-        self.feeds = {name: Feed() for name in (STDOUT, *logs)}
+        self.feeds = {name: Feed() for name in (*logs, STDOUT)}  # A terminal may block, so it comes last.
 
     def shown_bytes(self, lane: Lane, name: str) -> int:
         """How much of this lane's log is out already, or is in its feed's `unsent`."""

@@ -54,8 +54,8 @@ class Home:
     def _add(self, key: str, value: object) -> bool:
         return self.store(os.path.join(self.records, f"{key}.{time.time_ns():x}-{os.urandom(4).hex()}.json"), value)
 
-    def add_record(self, record: Record) -> None:
-        if self._add(key_of(record["workload"]), record):
+    def add_record(self, record: Record, wake: bool = True) -> None:
+        if self._add(key_of(record["workload"]), record) and wake:
             self._wake_learner()
 
     def count_aside(self, solver: str, reason: str) -> None:

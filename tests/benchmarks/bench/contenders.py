@@ -3,7 +3,6 @@
 import contextlib
 import json
 import os
-import resource
 import shutil
 import subprocess
 import time
@@ -18,6 +17,7 @@ import solver_auto
 from benchmarks.offline import Runner, evidence, sampled, try_out
 from benchmarks.priors.pooling import family_weights
 from solver_auto.binaries import find_binary
+from solver_auto.core.process import children_cpu_seconds
 from solver_auto.core.settings import Settings
 from solver_auto.dialects.request import Slot
 from solver_auto.learn.model.climbing import Climber
@@ -41,10 +41,6 @@ def binary(name):
     raise Unavailable(f"{name} is not on PATH")
 
 
-def _children_cpu_seconds():
-    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-
-
 def _first_to_end(commands, folder, environment):
     """The output of the command that ends first."""
     with contextlib.ExitStack() as stack:
@@ -62,14 +58,14 @@ def _first_to_end(commands, folder, environment):
 
 def timed(kind, paths, folder, commands, environment=None, after_call=lambda: None):
     """`commands` gives the command lines to race on one path."""
-    seconds, verdicts, cpu_seconds = [], [], _children_cpu_seconds()
+    seconds, verdicts, cpu_seconds = [], [], children_cpu_seconds()
     for path in tqdm(paths, leave=False, disable=None):
         racing, started = commands(path), time.monotonic()
         output = _first_to_end(racing, folder, environment)
         seconds.append(time.monotonic() - started)
         verdicts.append(kind.verdict(output))
         after_call()
-    return {"seconds": seconds, "verdicts": verdicts, "cpu_seconds": _children_cpu_seconds() - cpu_seconds}
+    return {"seconds": seconds, "verdicts": verdicts, "cpu_seconds": children_cpu_seconds() - cpu_seconds}
 
 
 def real_solver(stream, paths, folder, flags=("",)):
@@ -143,8 +139,8 @@ def offline_tuned(stream, paths, folder):
     prior = Prior(runner.solver["space"], runner.solver, [])
     climber, loadings = Climber(prior.space, prior.terms), prior.loadings(np.eye(prior.terms.size))
     training = map(str, stream.write(folder / "training", OFFLINE_INSTANCES, seed=1))
-    defaults = {path: runner.seconds(path, {}, 10) for path in training}
-    runs = [{"instance": path, "configuration": {}, "seconds": defaults[path], "cut_off": False} for path in defaults]
+    runs = [runner.run(path, {}, 10) for path in training]
+    defaults = {run["instance"]: run["seconds"] for run in runs}
     end = time.monotonic() + OFFLINE_SECONDS
     while True:
         mean, covariance = family_weights(evidence(prior.terms, runs), prior.mean, loadings @ loadings.T)
@@ -169,11 +165,11 @@ def rtac(stream, paths, folder, method):
     (folder / "job.json").write_text(json.dumps(job))
     (folder / "solver_auto").symlink_to(Path(solver_auto.__file__).parent)  # For the solvers' command lines.
     shutil.copy(Path(__file__).with_name("rtac_driver.py"), folder)
-    cpu_seconds = _children_cpu_seconds()
+    cpu_seconds = children_cpu_seconds()
     options = {"cwd": folder, "env": os.environ | {"PYTHONPATH": ""}, "stdout": subprocess.DEVNULL, "check": True}
     subprocess.run([os.path.abspath(python), "rtac_driver.py"], **options)
     seconds = json.loads((folder / "seconds.json").read_text())
-    return {"seconds": seconds, "cpu_seconds": _children_cpu_seconds() - cpu_seconds}
+    return {"seconds": seconds, "cpu_seconds": children_cpu_seconds() - cpu_seconds}
 
 
 CONTENDERS = {

@@ -38,7 +38,7 @@ def _interval(samples):
     return "{:.2f} to {:.2f}".format(*np.quantile(samples, [0.025, 0.975]))
 
 
-def _table(head, rows):
+def table(head, rows):
     lines = [head, ["---", *["--:"] * (len(head) - 1)], *rows]
     return "".join(f"| {' | '.join(line)} |\n" for line in lines)
 
@@ -61,7 +61,7 @@ def _streams(results, ours, samples):
             ]
         )
     head = "Stream", "Bare, s", "Speed-up", "95% interval", "Orders", "Second half", "CPU, of bare", "Learner"
-    return _table([*head, "Worst call, s"], rows)
+    return table([*head, "Worst call, s"], rows)
 
 
 def _rivals(results):
@@ -74,7 +74,7 @@ def _rivals(results):
         return f"{speedup(passes):.2f} ({cpu_share:.1f})"
 
     rows = [[contender, *(cell(stream, contender) for stream in streams)] for contender in list(CONTENDERS)[1:]]
-    return _table(["Speed-up (CPU, of bare)", *(stream.name for stream in streams)], rows)
+    return table(["Speed-up (CPU, of bare)", *(stream.name for stream in streams)], rows)
 
 
 def _summary(results, ours, samples):
@@ -114,7 +114,7 @@ def _summary(results, ours, samples):
         "Calls within 2x + 1 s of bare": within and f"{np.mean(within):.1%} of {len(within)}",
         "Time-outs under a limit": ", ".join(timeouts),
     }
-    return _table(["Summary", "Measured"], [row for row in rows.items() if row[1]])
+    return table(["Summary", "Measured"], [row for row in rows.items() if row[1]])
 
 
 def tables(results):

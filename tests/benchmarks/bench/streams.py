@@ -85,7 +85,7 @@ STREAMS = [
     Stream("changing", "highs", lambda position: ("facility", 0.7) if position < 50 else ("regions", 1.0), block=50),
     Stream("growing", "cadical", lambda position: ("k3", 0.7 + 0.0037 * position), block=10),
     Stream("long", "scip", lambda position: ("arbitrary", 1.7), count=8),
-    Stream("limited", "highs", lambda position: ("setcover", 2.2), 4, limit_seconds=60, most_orders=1, is_scored=False),
+    Stream("limited", "highs", lambda position: ("setcover", 2.2), 3, limit_seconds=60, most_orders=1, is_scored=False),
     Stream(
         "short",
         "cadical",

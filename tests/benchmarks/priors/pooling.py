@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-SHARED_SD, FAMILY_SD = 0.08, 0.08
+SHARED_SD, FAMILY_SD = 0.06, 0.07
 ROUNDS = 8
 STEADINESS = 2  # Imagined families that keep the spread of a rarely tried parameter near FAMILY_SD.
 

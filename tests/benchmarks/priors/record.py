@@ -30,8 +30,7 @@ def sample(runner, family, generate):
     def run(seed, scale, cap):
         path = Path(runner.folder, f"{family}-{seed}{Path(runner.kind.sample_name).suffix}")
         path.write_text(generate(family, seed, scale))
-        seconds = runner.seconds(str(path), {}, cap)
-        return {"instance": str(path), "configuration": {}, "seconds": seconds, "cut_off": seconds >= cap}
+        return runner.run(str(path), {}, cap)
 
     scale, step, (low, high) = 1.0, 0.0, TYPICAL_SECONDS
     for attempt in range(7):

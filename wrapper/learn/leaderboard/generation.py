@@ -2,28 +2,36 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from random import Random
 
 from ...core.breeding import crossover, random_configuration, reroll
 from ...core.shapes import Configuration, Member, Space, Strategy
 
 
+def _spin(pool: list[Member], rng: Random) -> Member:
+    """A roulette wheel on which each member's share is its rating."""
+    return rng.choices(pool, [max(member["mu"], 0.01) for member in pool])[0]
+
+
 def parents(pool: list[Member], strategy: Strategy, rng: Random) -> list[Configuration]:
-    """Two of the top n, or two spins of a wheel on which each member's share is its rating."""
     if strategy["parents"] == "roulette":
-        pair = rng.choices(pool, [max(member["mu"], 0.01) for member in pool], k=2)
+        pair = [_spin(pool, rng), _spin(pool, rng)]
     else:
         top = sorted(pool, key=lambda member: -member["mu"])[: max(strategy["top"], 1)]
         pair = rng.sample(top, 2) if len(top) > 1 else top * 2
     return [member["configuration"] for member in pair]
 
 
-def offspring(pool: list[Member], space: Space, strategy: Strategy, rng: Random) -> Iterator[Configuration]:
-    """Without end. Until there are parents, all are random."""
+def offspring(
+    pool: list[Member], space: Space, strategy: Strategy, rng: Random, important: Sequence[str] = ()
+) -> Iterator[Configuration]:
+    """Without end. Until there are parents, all are random. `important` parameters take crossover's place (6.3.7)."""
     while True:
         if not pool or rng.random() < strategy["exploration"]:
             yield random_configuration(space, rng)
+        elif important:
+            yield reroll(space, _spin(pool, rng)["configuration"], important, rng)
         else:
             mother, father = parents(pool, strategy, rng)
             mutated = [name for name in space["parameters"] if rng.random() < strategy["mutation"]]

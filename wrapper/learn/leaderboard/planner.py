@@ -8,6 +8,7 @@ from random import Random
 from ...core.shapes import Board, Record, Snapshot, Solver, Space, Strategy
 from ...core.space import allows, every_configuration
 from ..ratings import newcomer
+from . import reduction
 from .generation import offspring
 from .removal import weak
 
@@ -16,7 +17,7 @@ ATTEMPTS = 20  # For each vacancy: a small space may have nothing new to offer.
 
 
 def absorb(snapshot: Snapshot, record: Record) -> None:
-    """The ratings are all that this method learns."""
+    reduction.remember(snapshot["memory"].setdefault("examples", {}), snapshot["pool"])
 
 
 def amend(plan: Board, snapshot: Snapshot) -> bool:
@@ -43,7 +44,11 @@ def replan(snapshot: Snapshot, solver: Solver, space: Space, strategy: Strategy,
         leaving = weak(pool, strategy) if pool else []
         # One that was removed while it raced has come back, and may have overfilled the pool.
         pool = sorted((member for member in pool if member not in leaving), key=lambda member: -member["mu"])[:size]
-        candidates = offspring(pool[:] if is_founded else [], space, strategy, rng)
+        important = []
+        if strategy["reduction"] != "none" and len(pool) < size:
+            examples = [*snapshot["memory"].get("examples", {}).values()][-reduction.ONLINE_EXAMPLES :]
+            important = reduction.important(examples, space, strategy["reduction"], rng.getrandbits(31))
+        candidates = offspring(pool[:] if is_founded else [], space, strategy, rng, important)
     for candidate in itertools.islice(candidates, ATTEMPTS * size):
         if len(pool) >= size:
             break

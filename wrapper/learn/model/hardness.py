@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...choose.basis import expand
+from ...choose.model import CURIOSITIES
 from ...core.shapes import Configuration, Record
 from ...core.space import normalise
 from ..evidence import Observation, observations
@@ -22,7 +23,7 @@ from .prior import Prior
 from .regions import lay_out
 from .terms import Array
 
-DRAWS = 8
+DRAWS = len(CURIOSITIES)
 FLOOR_SECONDS = 0.01  # Added to every time: differences below it are not worth learning.
 
 # Prior standard deviations for each part of the basis: constant, features, regions, deep regions.

@@ -65,7 +65,9 @@ def replan(snapshot: Snapshot, solver: Solver, space: Space, strategy: Strategy,
     own_races[model.region_columns] = np.array(had_own) @ model.points[:, model.region_columns]
     # In a portfolio no member tells anything about another, which is what the model is for.
     regions = model.basis["regions"]
-    is_varied = regions["names"] and (len(regions["centres"]) >= neighbours.FEWEST_REGIONS or every_configuration(space))
+    is_varied = regions["names"] and (
+        len(regions["centres"]) >= neighbours.FEWEST_REGIONS or every_configuration(space)
+    )
     past_winners, winning_configurations = winners.for_plan(memory["winners"], snapshot["quarantine"])
     return {
         "basis": model.basis,

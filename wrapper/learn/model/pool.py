@@ -10,7 +10,7 @@ from random import Random
 
 import numpy as np
 
-from ...choose.model import CURIOSITY
+from ...choose.model import CURIOSITIES
 from ...core.breeding import crossover, mutate
 from ...core.shapes import Configuration, Member, Space
 from ...core.space import allows, every_configuration
@@ -57,7 +57,7 @@ def renew(pool: list[Member], model: Hardness, quarantine: list[Configuration], 
 
 
 def _tempered(draws: Array, draw: int) -> Array:
-    tempered: Array = draws[0] + CURIOSITY * (draws[draw] - draws[0])
+    tempered: Array = draws[0] + CURIOSITIES[draw - 1] * (draws[draw] - draws[0])
     return tempered
 
 

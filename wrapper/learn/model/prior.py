@@ -12,16 +12,15 @@ from ...core.shapes import Configuration, Experience, Preset, Regions, Solver, S
 from ...core.space import allows, normalise
 from .terms import Array, Terms
 
-# In log seconds.
-TERM_SD = 0.15  # How far a term's weight differs between families, where that was never measured.
+# The first three are in log seconds.
+TERM_SD = 0.2  # How far a term's weight differs between families, where that was never measured.
 TOLL = 0.02  # Defaults are well tuned: a change that nothing speaks for is expected to cost this much.
 QUIRK_SD = 0.1  # What a configuration's values do only together.
 QUIRKS = 48
 QUIRK_REACH = 2.0  # Configurations this far apart, in terms, have little of their quirks in common.
-OWN_SHARE = 0.7
-FAMILY_SHARE = 1.0
-TRANSFER_SD = 0.5
-LIKENESS_REACH = 2.0
+OWN_SHARE = 0.7  # Of a term's measured doubt; the families' own deviations stand for the rest.
+TRANSFER_SD = 0.5  # As a share of the mean.
+LIKENESS_REACH = 2.0  # In the units of `position`.
 STRANGERS = 0.5  # How much the average family counts beside one with just the same features.
 
 
@@ -59,7 +58,7 @@ class Prior:
             misses = -np.log([speedup for _, speedup in presets]) - rows @ self.mean
             self.mean += rows.T @ np.linalg.solve(rows @ rows.T + 0.6 * np.eye(len(presets)), misses)
         # A new family may differ as a known one does, or gain more or less from all that the others gained from.
-        likenesses = self._deviations * FAMILY_SHARE / math.sqrt(len(self._families) or 1)
+        likenesses = self._deviations / math.sqrt(len(self._families) or 1)
         self._directions = np.vstack([likenesses, TRANSFER_SD * self.mean])
 
     def regional_means(self, regions: Regions) -> Array:

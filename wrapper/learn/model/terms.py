@@ -9,16 +9,10 @@ from numpy.typing import NDArray
 
 from ...core.breeding import value_at
 from ...core.shapes import Configuration, Parameter, Space, Value
+from ...core.space import share_of_range
 
 Array = NDArray[np.float64]
 RAMPS = 3
-
-
-def share_of_range(parameter: Parameter, value: Value) -> float:
-    """Where a number lies between the ends of its range, from 0 to 1, on the parameter's own scale."""
-    low, high = parameter["range"]
-    scale = math.log if parameter.get("log") else float
-    return (scale(min(max(float(value), low), high)) - scale(low)) / (scale(high) - scale(low))
 
 
 def _origin(parameter: Parameter) -> float:

@@ -1,0 +1,1 @@
+"""`make papers`: the experiments of the two works, on our implementation."""

@@ -1,0 +1,60 @@
+"""Hutter and Hamadi's choice: the configuration with the least predicted runtime on this instance (section 5)."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+
+from ..core import process
+from ..core.breeding import value_at
+from ..core.shapes import Configuration, Fit, Forecast
+from ..core.space import allows, every_configuration, normalise
+from .chooser import Chooser, Occasion
+
+SEARCH_ROUNDS = 3
+SEARCH_STEPS = 30
+
+
+class RegressionChooser(Chooser):
+    def __init__(self, plan: Forecast | None, occasion: Occasion) -> None:
+        super().__init__(plan, occasion)
+        self._plan = plan
+
+    def ranked(self, width: int) -> Iterator[Configuration]:
+        if not self._plan:
+            yield from every_configuration(self.occasion.space)
+            return
+        candidates, fits, strategy = self._plan["candidates"], self._plan["fits"], self.occasion.strategy
+        if strategy["joint"] and fits[0]:
+            scores = self._scores(fits[0], candidates)
+        else:  # While it learns, it tries a configuration that has no model yet first.
+            untried = -math.inf if strategy["online"] else math.inf
+            pairs = zip(fits, candidates, strict=False)
+            scores = [self._scores(fit, [candidate])[0] if fit else untried for fit, candidate in pairs]
+        order = [candidates[index] for index in sorted(range(len(scores)), key=scores.__getitem__)]
+        if strategy["joint"] and strategy["continuous"] and fits[0]:
+            yield self._refined(fits[0], order[0])
+        yield from order
+
+    def _scores(self, fit: Fit, configurations: list[Configuration]) -> list[float]:
+        """The report leaves open how to explore on the fly. We give each the benefit of one standard deviation."""
+        process.use_one_thread()
+        from .polynomial import predict
+
+        occasion = self.occasion
+        means, variances = predict(fit, occasion.space, occasion.features, configurations)
+        is_curious = occasion.strategy["online"] and occasion.luck is not None
+        return [
+            float(mean - is_curious * abs(variance) ** 0.5) for mean, variance in zip(means, variances, strict=True)
+        ]
+
+    def _refined(self, fit: Fit, best: Configuration) -> Configuration:
+        """Leave the grid, along one numeric parameter at a time."""
+        space = self.occasion.space
+        numeric = [name for name, parameter in space["parameters"].items() if "range" in parameter]
+        for name in numeric * SEARCH_ROUNDS:
+            values = (value_at(space["parameters"][name], step / SEARCH_STEPS) for step in range(SEARCH_STEPS + 1))
+            line = [best, *(one for value in values if allows(space, one := normalise(space, best | {name: value})))]
+            scores = self._scores(fit, line)
+            best = line[scores.index(min(scores))]
+        return best

@@ -1,0 +1,83 @@
+"""UBCSAT, where it is asked for one model. Any other call is an experiment on the algorithm, and is left alone."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from ..core.exits import StepAside
+from ..core.intake import is_stream
+from .dimacs import DimacsRequest
+from .request import FAILED, SOLVED, STDOUT, STOPPED, Command, Request, Result, read_file
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..core.intake import Intake
+    from ..core.shapes import Configuration, Solver
+    from .request import Slot
+
+_MODEL = rb"(?:^s SATISFIABLE\nv|^[#c] Solution found for -target 0)([-\d\sv]*)"
+
+
+class UbcsatRequest(Request):
+    instance_format = "cnf"
+    sample_name, sample = DimacsRequest.sample_name, DimacsRequest.sample
+
+    @classmethod
+    def sample_arguments(cls, path: str) -> list[str]:
+        return ["-alg", "saps", "-cutoff", "max", "-solve", "-i", path]
+
+    def __init__(self, solver: Solver, binary: list[str], intake: Intake) -> None:
+        super().__init__(solver, binary, intake)
+        self._arguments = intake.arguments
+        self.shows_progress = False
+        given = self._read(intake.arguments[::-1])
+        algorithms = self._grammar["algorithms"]
+        if given.get("alg") not in algorithms or not ("solve" in given or ("satcomp" in given and "runs" not in given)):
+            raise StepAside("not one search for a model")
+        if not self.instance or not os.path.isfile(self.instance) or is_stream(self.instance):
+            raise StepAside("not one model file")
+        self.limits_work |= given.get("cutoff") != "max"
+        self._tunable = algorithms[given["alg"]]
+        self.pinned |= {
+            name: "unused" for name in solver["space"]["parameters"] if name not in [*self._tunable, *given]
+        }
+
+    def _read(self, words: list[str]) -> dict[str, str]:
+        given = {}
+        while words:
+            word = words.pop()
+            role = self._grammar["roles"].get(word[1:]) if word.startswith("-") else None
+            if word == "-solve":
+                given["solve"] = ""
+            elif word == "-r" and words[-1:] == ["satcomp"]:
+                given[words.pop()] = ""
+            elif word == "-r" and words[-2:] in (["null", "out"], ["null", "stats"]):
+                del words[-2:]
+            elif role and words:
+                given[word[1:]] = value = words.pop()
+                self.limits_work |= role == "work_limit"
+                if role == "instance":
+                    self.instance = value
+                elif role == "setting":
+                    self.pinned[word[1:]] = value
+            else:
+                raise StepAside("unsupported option")
+        return given
+
+    def command(self, configuration: Configuration, slot: Slot) -> Command:
+        ours = [
+            word for name in self._tunable if name in configuration for word in (f"-{name}", str(configuration[name]))
+        ]
+        return Command(self.binary + self._arguments + ours)
+
+    def _model(self, folder: str) -> bytes | None:
+        found = re.compile(_MODEL, re.MULTILINE).search(read_file(os.path.join(folder, STDOUT)))
+        return found[1] if found else None
+
+    def result(self, folder: str, exit_code: int) -> Result:
+        """It exits with 0 whether or not it has found a model, unless it writes the competition's format."""
+        return Result(FAILED if exit_code not in (0, 10) else STOPPED if self._model(folder) is None else SOLVED)
+
+    def solution(self, folder: str) -> bytes:
+        return b" ".join([*(word for word in (self._model(folder) or b"").split() if word not in (b"v", b"0")), b"0"])
