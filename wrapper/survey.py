@@ -16,6 +16,7 @@ import tomli
 
 from .binaries import read_experience
 from .core.intake import Intake
+from .core.process import children_cpu_seconds
 from .core.space import is_forbidden, is_integer, normalise
 from .dialects.registry import dialect
 from .dialects.request import FAILED, SOLVED, STDOUT, Request, Result, Slot, read_file
@@ -47,6 +48,7 @@ def survey(solver_id: str, profile_path: str, binary: list[str], environment: di
         "space": {"parameters": {}, "forbidden": profile.get("forbidden", [])},
         "presets": [],
         "experience": "",
+        "idle_seconds": 0.0,
     }
     with Signals() as signals, Scratch() as scratch:
         try:
@@ -88,7 +90,16 @@ def _interview(
         file.write(kind.sample)
     with contextlib.chdir(folder):  # Away from the settings files of the caller's folder.
         request = kind(solver, binary, Intake(kind.sample_arguments(sample), environment))
-        drop_refused(space, lambda values: run_alone(request, values, folder, ANSWER_SECONDS).status == SOLVED)
+        costs = []
+
+        def accepts(values: Configuration) -> bool:
+            before = children_cpu_seconds()
+            if is_solved := run_alone(request, values, folder, ANSWER_SECONDS).status == SOLVED:
+                costs.append(children_cpu_seconds() - before)
+            return is_solved
+
+        drop_refused(space, accepts)
+        solver["idle_seconds"] = round(min(costs, default=0.0), 4)
 
     versions = profile.get("experience", {})
     solver["experience"] = next((name for name in versions if re.match(versions[name], solver["version"])), "")

@@ -52,7 +52,7 @@ def startup(folder):
                 [program, *kind.arguments(request.sample_name)] for program in (binary, SCRIPTS / f"{kind.name}-auto")
             ]
             python, bare, ours = (
-                1000 * one for one in median_seconds([[sys.executable, "-c", ""], *solves], 100, folder)
+                1000 * one for one in median_seconds([[sys.executable, "-c", ""], *solves], 60, folder)
             )
             print(f"{kind.name}: {bare:.1f} + {ours - bare:.1f} ms, {(ours - bare) / python:.1f} start-ups")
 

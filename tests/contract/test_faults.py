@@ -59,7 +59,7 @@ def test_the_users_settings_rescue_a_race_that_overruns(shim, lanes):
     shim.wrap(shim.if_tuned("exec sleep 1000"))
     shim.explore(0)
     (path,) = shim.home.glob("workloads/*/plan.json")
-    files.write(str(path), files.read(path) | {"level": [-3.0, 0.0]})
+    files.write(str(path), files.read(path) | {"level": [-2.0, 0.0]})
     shim.agrees(*shim.arguments("feasible"), env={"SOLVER_AUTO_LANES": lanes})
     *tuned, own = shim.races()[0]["lanes"]
     assert (len(tuned), own["configuration"], own["outcome"]) == (int(lanes), {}, "won")

@@ -148,6 +148,7 @@ class Shim:
         plan = {
             "basis": {"mean": [], "spread": [], "regions": anywhere, "deep_regions": {"names": [], "centres": []}},
             "level": [6.0, 0.0],
+            "idle_seconds": 0.0,
             "spread": 1.0,
             "own_races": [9.0, 0.0],
             "entries": [

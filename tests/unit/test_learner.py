@@ -18,7 +18,7 @@ from solver_auto.learn.planner import MOST_RACES, absorb, new_snapshot, replan
 from solver_auto.learn.rehearsal import Rehearsal
 
 SPACE = {"parameters": {name: {"values": [0, 1], "default": 0} for name in "abcdefgh"}, "forbidden": [{"g": 1, "h": 1}]}
-SOLVER = {"space": SPACE, "presets": [{"values": {"c": 1}, "speedup": 1.2}], "experience": ""}
+SOLVER = {"space": SPACE, "presets": [{"values": {"c": 1}, "speedup": 1.2}], "experience": "", "idle_seconds": 0.0}
 WORKLOAD = {"solver": "x", "version": "1", "name": "", "pinned": {}, "strategy": {}}
 SMALL, LARGE = {"variables": 100, "binary_share": 0.0}, {"variables": 10000, "binary_share": 0.9}
 FINGERPRINTS = map(str, itertools.count())

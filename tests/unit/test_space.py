@@ -82,8 +82,9 @@ NEVER = {
     "lingeling": "clim dlim plim memlim witness verbose log check druplig profile sleeponabort exitonabort",
     "cbc": "direction cutoff ratio fixondj dualt primal objective allow increment max seconds cpp print output pre log "
     "threads special more mipo testosi tighten strategy rens pfi local combine2",
-    "cplex": "mip/tolerances simplex/l simplex/t optimality benders mip/pool mip/limits/nodes mip/limits/sol "
-    "mip/limits/tree timelimit mip/polish record read output work threads mip/strategy/file mip/strategy/sub tune prepro",
+    "cplex": "mip/tolerances simplex/l simplex/t optimality benders mip/pool mip/limits/nodes "
+    "mip/limits/sol mip/limits/tree timelimit mip/polish record read output work threads mip/strategy/file "
+    "mip/strategy/sub tune preprocessing",
     "highs": "mip_rel mip_abs objective small large user mip_feas dual infinite time mip_max write output log threads "
     "parallel mip_lifting presolve mip_root_presolve",
     "scip": "numerics exact reopt reading lp/check limits lp/iterlim display table write memory parallel concurrent "

@@ -28,9 +28,9 @@ DEEP_SECONDS = 0.1  # What deep features are taken to cost before it has been me
 DEEP_TOLL = 0.02  # The share of a solve's time spent on deep features to find out whether they help.
 WORTH_SWITCHING = 0.2  # In log seconds.
 SHORTEST_SOLO_SECONDS = 1.0  # Threads do little for a solve that ends near its root.
-TRIVIAL_SECONDS = (
-    0.04  # With the model's floor. A second lane and the check of a tuned answer cost more than they gain.
-)
+# A second lane and the check of a tuned answer cost about 10 ms. These include the model's floor of as much again.
+TRIVIAL_SECONDS = 0.035
+BOTTOM_SECONDS = 0.015  # A tuned run this short cannot show what the priors promise, so their promise is doubted.
 
 
 class ModelChooser(Chooser):
@@ -56,13 +56,16 @@ class ModelChooser(Chooser):
     def _predict(self, plan: Plan) -> None:
         own_seconds = math.exp(min(dot(plan["level"], self._point), 20))
         self._predicted_seconds = seconds = own_seconds * math.exp(min(self._means))
-        self.hatch_seconds = max(self.hatch_seconds, seconds * math.exp(HATCH_DEVIATIONS * plan["spread"]))
+        self.hatch_seconds = max(
+            self.hatch_seconds, plan["idle_seconds"] + seconds * math.exp(HATCH_DEVIATIONS * plan["spread"])
+        )
         self.safe_seconds = math.inf if plan["safe_seconds"] is None else plan["safe_seconds"]
         if self._may_deepen:
             worth = (plan["deep_seconds"] or DEEP_SECONDS) / (DEEP_TOLL + plan["deep_saving"])
             self.deep_seconds = 0 if seconds > worth else worth
-        if own_seconds < TRIVIAL_SECONDS and self.occasion.strategy["late_lanes"]:
-            self.late_seconds = TRIVIAL_SECONDS
+        is_trivial = own_seconds < TRIVIAL_SECONDS * (3 if seconds < BOTTOM_SECONDS else 1)
+        if is_trivial and self.occasion.strategy["late_lanes"]:
+            self.late_seconds = plan["idle_seconds"] + TRIVIAL_SECONDS
 
     def prefers_solo(self) -> bool:
         """Thompson sampling between that and a race."""

@@ -70,6 +70,7 @@ class Solver(TypedDict):
     space: Space
     presets: list[Preset]
     experience: str  # The name of its file in `solvers/experience`, or empty.
+    idle_seconds: float  # What it takes to start and to solve next to nothing. No parameter saves any of that.
     retry_after: NotRequired[float]  # Set when the binary did not answer: when to ask again, in Unix time.
 
 
@@ -189,7 +190,8 @@ class Plan(TypedDict):
     """All that a call needs from what the default method has learned."""
 
     basis: Basis
-    level: list[float]  # Coefficients for the log seconds of the user's own settings.
+    level: list[float]  # Coefficients for the log seconds of the user's own settings, beyond `idle_seconds`.
+    idle_seconds: float
     spread: float  # Standard deviation of one run's log seconds around the prediction.
     own_races: list[float]  # Coefficients for how many races on like instances ran the user's own settings.
     entries: list[Entry]

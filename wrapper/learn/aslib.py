@@ -62,7 +62,7 @@ class Scenario:
     def as_solver(self) -> Solver:
         """A solver whose one parameter names the algorithm. None of them is the user's own."""
         space: Any = {"parameters": {"algorithm": {"values": self.algorithms}}, "forbidden": [{"algorithm": None}]}
-        solver: Any = {"space": space, "presets": [], "experience": ""}
+        solver: Any = {"space": space, "presets": [], "experience": "", "idle_seconds": 0.0}
         return solver  # type: ignore[no-any-return]
 
     def replay(self, order: Sequence[str], options: dict[str, Any], lanes: int, seed: int) -> list[Record]:

@@ -93,11 +93,12 @@ class LearnerWatch:
 
     def __init__(self, home):
         self._home, self._learner, self.cpu_seconds = home, None, {}
+        self._older = set(psutil.pids())
 
     def look(self):
         with contextlib.suppress(psutil.Error):
             if not (self._learner and self._learner.is_running() and self._learner.status() != psutil.STATUS_ZOMBIE):
-                newest = map(psutil.Process, psutil.pids()[-8:])
+                newest = map(psutil.Process, set(psutil.pids()) - self._older)
                 self._learner = next((one for one in newest if self._home in one.cmdline()), None)
             if self._learner:
                 self.cpu_seconds[self._learner.pid] = sum(self._learner.cpu_times()[:2])

@@ -54,7 +54,7 @@ def replay(recording, families, options, width, seed):
     """The bare seconds and ours, for each call of a stream that mixes these families."""
     experience, rng = recording.experience(without=families), Random(seed)
     surrogates = [Surrogate(recording, family, seed) for family in families]
-    solver = recording.solver | {"presets": experience["presets"], "experience": "held out"}
+    solver = recording.solver | {"presets": experience["presets"], "experience": "held out", "idle_seconds": 0.0}
     rehearsal, seconds = Rehearsal(solver, options, width, Random(seed), LAG), []
     with mock.patch.object(
         prior, "read_experience", lambda name, read=prior.read_experience: experience if name else read(name)

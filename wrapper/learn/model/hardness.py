@@ -38,8 +38,15 @@ NOISE_SD = 0.4
 class Hardness:
     """`races` must each have an observation. `scales` are those of an earlier fit, to start from."""
 
-    def __init__(self, prior: Prior, races: list[Record], scales: list[float] | None, rng: np.random.Generator) -> None:
-        self.prior = prior
+    def __init__(
+        self,
+        prior: Prior,
+        races: list[Record],
+        idle_seconds: float,
+        scales: list[float] | None,
+        rng: np.random.Generator,
+    ) -> None:
+        self.prior, self._idle_seconds = prior, idle_seconds
         self.basis = lay_out(races)
         self.points = np.array([expand(self.basis, race["features"], race.get("deep_features")) for race in races])
         parts = [1, len(self.basis["mean"]), *(len(self.basis[k]["centres"]) for k in ("regions", "deep_regions"))]
@@ -50,7 +57,7 @@ class Hardness:
         race_of, group, seen = _distinct_runs(races)
         rows = self._rows([one.configuration for one in seen])
         loadings, points = prior.loadings(rows), self.points[race_of]
-        values = np.log([one.seconds + FLOOR_SECONDS for one in seen]) - np.sum(rows @ self._mean * points, axis=1)
+        values = np.array([self.log_seconds(one.seconds) for one in seen]) - np.sum(rows @ self._mean * points, axis=1)
         centre = values.mean()
 
         # Recency is one more part of the basis. It is 1 for the next call, so the plan adds it to the constant.
@@ -59,7 +66,7 @@ class Hardness:
         levelled = points * level_sd
         # The aim is total seconds, so a race that is short for its stream has little say.
         seconds = np.array([race["wall_seconds"] for race in races]) + FLOOR_SECONDS
-        noise = NOISE_SD**2 * np.minimum(0.8 + (0.2 * seconds.mean() + 0.03) / seconds, 8)[race_of]
+        noise = NOISE_SD**2 * np.minimum(0.4 + (0.6 * seconds.mean() + 0.03) / seconds, 10)[race_of]
         kernels = [
             (loadings @ loadings.T) * (scaled @ scaled.T),
             INSTANCE_SD**2 * (group[:, None] == group) + np.diag(noise),
@@ -85,6 +92,10 @@ class Hardness:
         weights = (weights + loadings.T @ (pulls[:, :, None] * scaled)) * effect_sd * effect_scale
         weights[:, :, 0] += weights[:, :, -1]
         self._weights: Array = weights[:, :, :-1]
+
+    def log_seconds(self, seconds: float) -> float:
+        """A run's time on the model's scale."""
+        return math.log(max(seconds - self._idle_seconds, 0) + FLOOR_SECONDS)
 
     def _rows(self, configurations: list[Configuration]) -> Array:
         distinct = {str(one): one for one in configurations}

@@ -12,7 +12,7 @@ from ...core.shapes import Plan, Record, Snapshot, Solver, Space, Strategy
 from ...core.space import every_configuration
 from ..evidence import observations
 from . import neighbours, winners
-from .hardness import FLOOR_SECONDS, Hardness
+from .hardness import Hardness
 from .pool import renew
 from .prior import Prior
 from .terms import Array
@@ -45,7 +45,9 @@ def replan(snapshot: Snapshot, solver: Solver, space: Space, strategy: Strategy,
     if not races:
         return None
     prior = Prior(space, solver if strategy["priors"] else None, snapshot["inherited"])
-    model = Hardness(prior, races, memory.get("scales"), np.random.default_rng(rng.getrandbits(64)))
+    model = Hardness(
+        prior, races, solver["idle_seconds"], memory.get("scales"), np.random.default_rng(rng.getrandbits(64))
+    )
     memory["scales"] = model.scales
     pool = snapshot["pool"] = renew(snapshot["pool"], model, snapshot["quarantine"], rng)
     effects = model.effects([member["configuration"] for member in pool])
@@ -72,6 +74,7 @@ def replan(snapshot: Snapshot, solver: Solver, space: Space, strategy: Strategy,
     return {
         "basis": model.basis,
         "level": model.level.round(3).tolist(),
+        "idle_seconds": solver["idle_seconds"],
         "spread": round(model.spread, 3),
         "own_races": own_races.round(1).tolist(),
         "entries": [
@@ -110,7 +113,7 @@ def _solo_cost(model: Hardness, effects: Array, races: list[Record], solos: list
     def surprises(records: list[Record]) -> list[float]:
         points = [expand(model.basis, record["features"]) for record in records]
         return [
-            math.log(min(one.seconds for one in seen) + FLOOR_SECONDS) - model.level @ point - (effects @ point).min()
+            model.log_seconds(min(one.seconds for one in seen)) - model.level @ point - (effects @ point).min()
             for record, point in zip(records, points, strict=True)
             if (seen := [one for one in observations(record) if not one.is_bound])
         ]
