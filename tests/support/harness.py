@@ -151,6 +151,7 @@ class Shim:
             "idle_seconds": 0.0,
             "spread": 1.0,
             "own_races": [9.0, 0.0],
+            "confirming": [-1.0, 0.0],
             "entries": [
                 {"configuration": one, "skill": -rank, "effect": [rank / 100, 0.0], "draws": [[rank / 100, 0.0]]}
                 for rank, one in enumerate(configurations)

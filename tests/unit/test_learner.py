@@ -11,6 +11,7 @@ from solver_auto.choose.chooser import Occasion
 from solver_auto.choose.model import ModelChooser
 from solver_auto.core.space import allows, normalise
 from solver_auto.core.strategies import DEFAULTS
+from solver_auto.dialects.request import NO_OPTIMUM
 from solver_auto.learn.model.censored import CensoredFit
 from solver_auto.learn.model.climbing import TOLL, Climber
 from solver_auto.learn.model.terms import Terms, corners
@@ -38,7 +39,13 @@ def record(features, configurations, seconds):
         }
         for configuration, own in zip(configurations, seconds, strict=True)
     ]
-    return {"features": features, "fingerprint": next(FINGERPRINTS), "wall_seconds": min(seconds), "lanes": lanes}
+    return {
+        "features": features,
+        "fingerprint": next(FINGERPRINTS),
+        "wall_seconds": min(seconds),
+        "lanes": lanes,
+        "status": "solved",
+    }
 
 
 def chooser(plan, features, luck, presets=SOLVER["presets"]):
@@ -150,9 +157,9 @@ def test_jobs_that_always_hit_their_limit_learn_from_solution_quality():
 
 def test_where_every_answer_needs_confirming_the_users_settings_lead():
     rng, snapshot, plan = Random(1), new_snapshot(WORKLOAD, []), None
-    for _ in range(25):
+    for _ in range(2):
         chosen = lineup(plan, SMALL, rng.randrange(256), lanes=1)
-        race = record(SMALL, [{}], [2.0])
+        race = record(SMALL, [{}], [2.0]) | {"status": NO_OPTIMUM}
         if chosen != [{}]:
             race["lanes"].append(record(SMALL, chosen, [1.0])["lanes"][0] | {"outcome": "doubted"})
             race["wall_seconds"] = 3.0

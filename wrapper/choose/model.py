@@ -77,8 +77,10 @@ class ModelChooser(Chooser):
 
     def ranked(self, width: int) -> Iterator[Configuration]:
         luck, is_lone = self.occasion.luck, width <= 1
-        if self.late_seconds and not is_lone:
+        needs_own = self._plan and self._is_familiar and dot(self._plan["confirming"], self._point) > 0
+        if needs_own or (self.late_seconds and not is_lone):
             yield {}
+            is_lone = True
         # A lone lane that always ran the past winner could never find a better one.
         if self._past_winner is not None and not (is_lone and (luck or 0) >= 224):
             yield self._past_winner

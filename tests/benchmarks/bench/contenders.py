@@ -25,7 +25,13 @@ from solver_auto.learn.model.prior import Prior
 from support.harness import SCRIPTS
 
 CONFIG = "[strategies.no-priors]\npriors = false\n[strategies.no-features]\nfeatures = 'none'\n"
-SEED_FLAGS = {"cadical": "--seed={}", "lingeling": "--seed={}", "cbc": "-randomCbcSeed {}", "highs": "--random_seed={}"}
+SEED_FLAGS = {
+    "probSAT": "{}",
+    "cadical": "--seed={}",
+    "lingeling": "--seed={}",
+    "cbc": "-randomCbcSeed {}",
+    "highs": "--random_seed={}",
+}
 PARALLEL_FLAGS = {"cbc": "-threads 2", "highs": "--parallel=on --threads=2", "clasp": "--parallel-mode=2"}
 OFFLINE_SECONDS = 50
 OFFLINE_INSTANCES = 10

@@ -12,6 +12,7 @@ from support.solvers import EVERY, LOCAL_SEARCH
 
 SEED = 7001
 PEERS = ("two seeds", "parallel mode", "ReACTR", "rtac ReACTR", "rtac CPPL", "offline-tuned", "no priors", "one lane")
+OFFLINE = ("offline-tuned",)  # To show how much there is to gain where we gain least.
 
 
 @functools.cache
@@ -66,26 +67,30 @@ def _family(name, solver, scale=1.0, **options):
 
 
 _MIXED = ("arbitrary", 0.85), ("setcover", 1.0), ("facility", 0.7), ("regions", 0.9)
+_MIXED_SAT = ("rooks", 1.0), ("k3", 1.0), ("clique", 1.15), ("automaton", 1.0)
 STREAMS = [
     _family("arbitrary", "highs", rivals=PEERS),
     _family("setcover", "cbc", rivals=PEERS),
-    _family("circuit", "cadical", rivals=PEERS),
+    _family("circuit", "cadical", rivals=OFFLINE),
     _family("k3", "lingeling", rivals=PEERS),
     _family("facility", "scip"),
-    _family("regions", "cplex", 1.6),
+    _family("regions", "cplex", 1.6, rivals=OFFLINE),
     _family("rooks", "clasp", rivals=("parallel mode",)),
     _family("colouring", "kissat"),
-    _family("sat3", "probSAT"),
-    _family("sat5", "probSAT"),
-    _family("automaton", "cadical", 1.08),
+    _family("sat3", "probSAT", rivals=("two seeds",)),
+    _family("sat5", "probSAT", rivals=("two seeds",)),
+    _family("automaton", "cadical", 1.08, rivals=OFFLINE),
     _family("clique", "clasp", 1.15),
-    _family("cut", "highs", 1.25),
+    _family("cut", "highs", 1.25, rivals=OFFLINE),
     _family("portfolio", "scip", 0.75),
     Stream("mixed", "cbc", lambda position: _MIXED[position % len(_MIXED)], rivals=("no features",)),
+    Stream("mixed-sat", "clasp", lambda position: _MIXED_SAT[position % len(_MIXED_SAT)], rivals=("no features",)),
     Stream("changing", "highs", lambda position: ("facility", 0.7) if position < 50 else ("regions", 1.0), block=50),
     Stream("growing", "cadical", lambda position: ("k3", 0.7 + 0.0037 * position), block=10),
-    Stream("long", "scip", lambda position: ("arbitrary", 2.65), count=8),
-    Stream("limited", "highs", lambda position: ("setcover", 3.35), 3, limit_seconds=60, most_orders=1, is_scored=False),
+    Stream("long", "scip", lambda position: ("arbitrary", 2.65), count=8, most_orders=1),
+    Stream(
+        "limited", "highs", lambda position: ("setcover", 3.35), 3, limit_seconds=60, most_orders=1, is_scored=False
+    ),
     Stream(
         "short",
         "cadical",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from random import Random
 
 import numpy as np
@@ -10,6 +11,7 @@ import numpy as np
 from ...choose.basis import expand
 from ...core.shapes import Plan, Record, Snapshot, Solver, Space, Strategy
 from ...core.space import every_configuration
+from ...dialects.request import NO_OPTIMUM
 from ..evidence import observations
 from . import neighbours, winners
 from .hardness import Hardness
@@ -20,6 +22,7 @@ from .terms import Array
 RECENT_CALLS = 20
 FEWEST_SAFE_CALLS = 8
 HEIRS = 3
+CONFIRMING_ODDS = 2  # Where more than this many answers need confirming for each that does not, tuning cannot lead.
 MOST_SOLOS = 40
 SOLO_COST = 0.4, 0.3  # The prior for `solo_cost`: small solves gain more from a race than from threads.
 
@@ -62,9 +65,8 @@ def replan(snapshot: Snapshot, solver: Solver, space: Space, strategy: Strategy,
         any(lane["outcome"] == "won" for lane in race["lanes"]) for race in recent
     )
     costs = [race["deep_seconds"] for race in races if "deep_seconds" in race]
-    own_races = np.zeros(len(model.level))
     had_own = [any(not lane["configuration"] for lane in race["lanes"]) for race in races]
-    own_races[model.region_columns] = np.array(had_own) @ model.points[:, model.region_columns]
+    confirming = [1 if race["status"] == NO_OPTIMUM else -CONFIRMING_ODDS for race in races]
     # In a portfolio no member tells anything about another, which is what the model is for.
     regions = model.basis["regions"]
     is_varied = regions["names"] and (
@@ -76,7 +78,8 @@ def replan(snapshot: Snapshot, solver: Solver, space: Space, strategy: Strategy,
         "level": model.level.round(3).tolist(),
         "idle_seconds": solver["idle_seconds"],
         "spread": round(model.spread, 3),
-        "own_races": own_races.round(1).tolist(),
+        "own_races": _by_region(model, had_own),
+        "confirming": _by_region(model, confirming),
         "entries": [
             {
                 "configuration": member["configuration"],
@@ -94,6 +97,13 @@ def replan(snapshot: Snapshot, solver: Solver, space: Space, strategy: Strategy,
         "solo_cost": _solo_cost(model, effects[0], races, memory.get("solos", [])),
         "safe_seconds": max(race["wall_seconds"] for race in recent) if is_safe else None,
     }
+
+
+def _by_region(model: Hardness, values: Sequence[float]) -> list[float]:
+    """Coefficients for the sum of a value over the races on like instances."""
+    coefficients = np.zeros(len(model.level))
+    coefficients[model.region_columns] = np.array(values) @ model.points[:, model.region_columns]
+    return [round(float(one), 1) for one in coefficients]
 
 
 def _deep_saving(model: Hardness, effects: Array, races: list[Record]) -> float:
