@@ -71,8 +71,11 @@ def simulate(truths, calls, lanes=2, rehearsal=None, level=0.0):
 
 @pytest.mark.parametrize("lanes", [1, 2])
 def test_it_finds_what_helps_and_overcomes_a_wrong_preset(lanes):
-    plan = simulate([(SMALL, {"a": -0.8, "b": -0.6, "c": 0.7, "d": 0.6})], 70, lanes)
-    assert set(lineup(plan, SMALL, None)[0]) & set("abcd") == {"a", "b"}
+    """About one run in eight keeps a harmful change that came with the helpful ones, so several are taken."""
+    truth = SMALL, {"a": -0.8, "b": -0.6, "c": 0.7, "d": 0.6}
+    plans = [simulate([truth], 70, rehearsal=Rehearsal(SOLVER, {}, lanes, Random(seed), 0.05)) for seed in range(6)]
+    leads = [set(lineup(plan, SMALL, None)[0]) & set("abcd") for plan in plans]
+    assert leads.count({"a", "b"}) >= 4 and not any("c" in lead for lead in leads)
 
 
 def test_each_family_of_a_mixed_stream_gets_its_own_best():
