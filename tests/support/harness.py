@@ -156,6 +156,7 @@ class Shim:
                 {"configuration": one, "skill": -rank, "effect": [rank / 100, 0.0], "draws": [[rank / 100, 0.0]]}
                 for rank, one in enumerate(configurations)
             ],
+            "quarantined_presets": [],
             "neighbours": [],
             "winners": {},
             "deep_seconds": 1e6,

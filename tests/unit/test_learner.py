@@ -108,6 +108,14 @@ def test_trivial_solves_run_the_users_settings_alone():
     assert next(usual.configurations(2)) != {} and usual.late_seconds == 0
 
 
+def test_a_quarantined_preset_does_not_come_back_for_an_unfamiliar_instance():
+    snapshot, race = new_snapshot(WORKLOAD, []), record(SMALL, [{"c": 1}, {}], [2, 1])
+    race["lanes"][0] |= {"outcome": "lied", "blamed": True}
+    absorb(snapshot, race)
+    assert {"c": 1} in lineup(None, LARGE, 0)
+    assert {"c": 1} not in lineup(replan(snapshot, SOLVER, Random(0)), LARGE, 0, lanes=50)
+
+
 def test_the_first_call_gets_the_preset_of_the_nearest_family():
     presets = [
         {"values": {"a": 1}, "speedup": 2, "features": SMALL},

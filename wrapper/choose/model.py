@@ -91,6 +91,8 @@ class ModelChooser(Chooser):
         presets = [
             normalise(self.occasion.space, one["values"]) for one in sorted(self.occasion.presets, key=self._fit)
         ]
+        if self._plan:
+            presets = [one for one in presets if one not in self._plan["quarantined_presets"]]
         yield from presets[:1]
         yield {}
         yield from self._from_pool(self._plan, is_lone) if self._plan else ()

@@ -196,6 +196,7 @@ class Plan(TypedDict):
     own_races: list[float]  # Coefficients for how many races on like instances ran the user's own settings.
     confirming: list[float]  # Likewise; above 0 where most answers are of the kind that only those settings may give.
     entries: list[Entry]
+    quarantined_presets: list[Configuration]
     neighbours: list[Neighbour]  # Empty where the model alone does better.
     winners: dict[str, tuple[int, float]]  # By fingerprint: a place in the next list, and its seconds.
     winning_configurations: list[str]  # As JSON.

@@ -10,7 +10,7 @@ import numpy as np
 
 from ...choose.basis import expand
 from ...core.shapes import Plan, Record, Snapshot, Solver, Space, Strategy
-from ...core.space import every_configuration
+from ...core.space import every_configuration, normalise
 from ...dialects.request import NO_OPTIMUM
 from ..evidence import observations
 from . import neighbours, winners
@@ -72,6 +72,7 @@ def replan(snapshot: Snapshot, solver: Solver, space: Space, strategy: Strategy,
     is_varied = regions["names"] and (
         len(regions["centres"]) >= neighbours.FEWEST_REGIONS or every_configuration(space)
     )
+    presets = (normalise(space, preset["values"]) for preset in solver["presets"])
     past_winners, winning_configurations = winners.for_plan(memory["winners"], snapshot["quarantine"])
     return {
         "basis": model.basis,
@@ -89,6 +90,7 @@ def replan(snapshot: Snapshot, solver: Solver, space: Space, strategy: Strategy,
             }
             for index, member in enumerate(pool)
         ],
+        "quarantined_presets": [one for one in presets if one in snapshot["quarantine"]],
         "neighbours": neighbours.for_plan(memory["outlines"] if is_varied else [], model.basis, pool),
         "winners": past_winners,
         "winning_configurations": winning_configurations,
