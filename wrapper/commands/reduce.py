@@ -9,7 +9,7 @@ from ..core import process
 from ..core.exits import Mistake
 from ..core.settings import Settings
 from ..core.strategies import CHOICES
-from ..state import files, snapshots
+from ..state import snapshots
 from ..state.home import Home
 
 EXAMPLE = "solver-auto reduce lingeling --method boruta"
@@ -27,8 +27,7 @@ def run(arguments: argparse.Namespace, settings: Settings) -> int:
     from ..learn.leaderboard.reduction import FEWEST_EXAMPLES, important
 
     home = Home(settings.home, writable=False)
-    keys = (key for key in files.names(home.workloads) if key.startswith(f"{arguments.solver}-"))
-    found = [one for key in keys if (one := snapshots.load(home, key)) and one["workload"]["name"] == settings.workload]
+    found = snapshots.of_solver(home, arguments.solver, settings.workload)
     richest = max(found, key=lambda one: len(one["memory"].get("examples", ())), default=None)
     examples = [*richest["memory"].get("examples", {}).values()] if richest else []
     if not richest or len(examples) < FEWEST_EXAMPLES or not (solver := fitted_solver(home, richest)):

@@ -68,11 +68,7 @@ def _inheritance(home: Home, workload: Workload) -> list[Preset]:
         differences = other["pinned"].items() ^ workload["pinned"].items()
         return other["version"] != workload["version"], len(differences), -relative["calls"]
 
-    keys = [key for key in files.names(home.workloads) if key.startswith(workload["solver"] + "-")]
-    relatives: list[Snapshot] = [
-        snapshot
-        for key in keys
-        if (snapshot := snapshots.load(home, key)) and snapshot["workload"]["name"] == workload["name"]
-    ]
-    is_heir = with_defaults(workload["strategy"])["priors"]
-    return min(relatives, key=distance)["best"] if relatives and is_heir else []
+    if not with_defaults(workload["strategy"])["priors"]:
+        return []
+    relatives: list[Snapshot] = snapshots.of_solver(home, workload["solver"], workload["name"])
+    return min(relatives, key=distance)["best"] if relatives else []

@@ -61,6 +61,12 @@ def load(home: Home, key: str) -> Any:
     return next(filter(None, (_read(home, os.path.join(home.workloads, key, name)) for name in COPIES)), None)
 
 
+def of_solver(home: Home, solver: str, workload_name: str) -> list[Any]:
+    """The snapshots of one solver and workload name, under every version, setting and strategy."""
+    found = (load(home, key) for key in files.names(home.workloads) if key.startswith(f"{solver}-"))
+    return [snapshot for snapshot in found if snapshot and snapshot["workload"]["name"] == workload_name]
+
+
 def fresh_records(home: Home, names: list[str], snapshot: Any) -> dict[str, Any]:
     """Those of the records that are sound and not in the snapshot yet."""
     folded = set(snapshot["folded"] if snapshot else ())
