@@ -64,7 +64,7 @@ def run(arguments: argparse.Namespace, settings: Settings) -> int:
                 request = kind(solver, binary, Intake(words, environment))
                 home.add_record(measure(request, settings, arguments.runs, arguments.cap), wake=False)
             except (StepAside, Unreadable) as reason:
-                raise Mistake(f"cannot train on {path}: {reason or 'unreadable instance'}") from None
+                raise Mistake(f"cannot train on {path}: {str(reason) or 'unreadable instance'}") from None
         else:
             shim = [sys.executable, "-P", "-c", f"from solver_auto.shim import run; run({name!r})", *words]
             subprocess.run(shim, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL)

@@ -27,7 +27,7 @@ MOST_CHANGES = 2
 
 
 def renew(pool: list[Member], model: Hardness, quarantine: list[Configuration], rng: Random) -> list[Member]:
-    """The next pool. The user's own settings and the presets always stay."""
+    """The next pool. The prior's founders always stay: the user's own settings, and presets without a family."""
     space = model.prior.space
     fixed = every_configuration(space)
     founders = fixed or model.prior.founders
