@@ -6,7 +6,9 @@ import json
 import os
 import sys
 import time
+import zlib
 
+from .core.settings import config_path, solver_variable
 from .state import files
 
 TYPE_CHECKING = False
@@ -19,10 +21,15 @@ VISITED = "SOLVER_AUTO_VISITED"
 """The scripts that shims have taken for the real solver. If one of them calls a shim again, that shim looks further."""
 
 STAND_INS = {"cplex": "solver_auto.dialects.cplex_runner"}
+PORTFOLIO = "sat"
+REFERENCES = ("cadical", "kissat", "lingeling", "cryptominisat5", "clasp")  # The first one here is the portfolio's own.
+RETRY_SECONDS = 600
 
 
 def find_binary(name: str, settings: Settings, environment: dict[str, str]) -> list[str] | None:
     """The command that runs the real solver. Notes it in `environment` if it could lead back to a shim."""
+    if name == PORTFOLIO:
+        return next(filter(None, (find_binary(one, settings, environment) for one in REFERENCES)), None)
     given = settings.solver_path(name) or name
     # Cron's PATH lacks the last two, and the solver is often installed beside the shim.
     folders = [*environment.get("PATH", os.defpath).split(os.pathsep), os.path.dirname(sys.argv[0]), "/usr/local/bin"]
@@ -31,10 +38,9 @@ def find_binary(name: str, settings: Settings, environment: dict[str, str]) -> l
         path = os.path.join(os.getcwd(), path) if not os.path.isabs(path) else path
         if not os.access(path, os.X_OK) or not os.path.isfile(path) or path in visited:
             continue
-        script = _script(path)
-        if b"solver_auto.shim" in script:
-            continue
-        if script:
+        if (start := _start(path)).startswith(b"#!"):
+            if b"solver_auto.shim" in start:
+                continue
             environment[VISITED] = os.pathsep.join([*filter(None, visited), path])
         return [path]
     if name in STAND_INS and given == name and _library(name):
@@ -42,47 +48,84 @@ def find_binary(name: str, settings: Settings, environment: dict[str, str]) -> l
     return None
 
 
+def not_found(name: str, settings: Settings) -> str:
+    if name == PORTFOLIO:
+        return f"no SAT solver on PATH; install one of {', '.join(REFERENCES)}"
+    where = f"at {path}" if (path := settings.solver_path(name)) else "on PATH"
+    extra = f", or install solver-auto's '{name}' extra" if name in STAND_INS else ""
+    return f"no {name} {where}; set {solver_variable(name)} to the real solver's path{extra}"
+
+
 def _library(name: str) -> str | None:
     """The folder of the Python package that a stand-in runs on."""
     return next(filter(os.path.isdir, (os.path.join(folder, name, "_internal") for folder in sys.path)), None)
 
 
-def _script(path: str) -> bytes:
-    """The start of the file, if it is a script."""
+def _start(path: str, count: int = 1024) -> bytes:
+    """That of a program has its build id."""
     try:
         with open(path, "rb", buffering=0) as file:
-            start = file.read(1024)
+            return file.read(count)
     except OSError:
         return b""
-    return start if start.startswith(b"#!") else b""
 
 
-def _data_path(*parts: str) -> str:
+def data_path(*parts: str) -> str:
     return os.path.join(__import__("solver_auto.solvers", fromlist=["*"]).__path__[0], *parts)
 
 
+def user_profile_path(name: str = "") -> str:
+    """Without a name, their folder."""
+    return os.path.join(os.path.dirname(config_path()), "solvers", name and f"{name}.toml")
+
+
 def profile_path(name: str) -> str:
-    return _data_path(f"{name}.toml")
+    """The user's own comes before ours."""
+    return path if os.path.exists(path := user_profile_path(name)) else data_path(f"{name}.toml")
+
+
+def profile_names(folder: str) -> list[str]:
+    return [name[:-5] for name in files.names(folder) if name.endswith(".toml") and name.count(".") == 1]
+
+
+def solver_names() -> list[str]:
+    return sorted({*profile_names(data_path()), *profile_names(user_profile_path()), PORTFOLIO}, key=str.lower)
 
 
 def read_experience(name: str) -> Experience:
     experience: Experience = {"terms": [], "doubt": [], "families": [], "presets": []}
     if name:
-        with open(_data_path("experience", f"{name}.json"), "rb") as file:
+        with open(data_path("experience", f"{os.path.basename(name)}.json"), "rb") as file:
             experience = json.load(file)
     return experience
 
 
 def load_solver(name: str, binary: list[str], home: Home, environment: dict[str, str]) -> Solver:
-    """The fitted profile. The binary is surveyed again when it or the profile changes."""
+    """The fitted profile. The binary is surveyed again when it or the profile changes.
+
+    The id rests on their content, so it holds in a copy of the state folder, as in an image. The stamp holds only here.
+    """
     profile = profile_path(name)
     parts = (binary[0], profile, _library(name) if binary[1:] else None)
-    stamps = [(found.st_size, found.st_mtime_ns) for found in map(os.stat, filter(None, parts))]
-    solver_id = f"{name}-{files.digest([binary, stamps])}"
-    solver: Solver | None = files.read_or_none(home.cache_path(solver_id))
-    if solver is None or solver.get("retry_after", float("inf")) < time.time():
-        from .survey import survey
+    found = [os.stat(path) for path in parts if path]
+    solver_id = f"{name}-{zlib.crc32(_start(binary[0]) + _start(profile, 1 << 20), found[0].st_size):08x}"
+    stamp = files.digest([binary, [(one.st_ino, one.st_mtime_ns) for one in found]])
+    solver: Solver | None = home.read_or_none(home.cache_path(solver_id))
+    if solver and "failed_at" in solver and abs(time.time() - solver["failed_at"]) > RETRY_SECONDS:
+        solver = None
+    if solver and solver.get("stamp") == stamp:
+        return solver
 
-        solver = survey(solver_id, profile, binary, environment)
-        home.store(home.cache_path(solver_id), solver)
+    from .core.profile import read_profile
+    from .fitting import fitted
+
+    if solver and not (home.writable and os.access(home.cache, os.W_OK)):
+        # What another machine found out may narrow our profile, but it is not believed any further.
+        return fitted(read_profile(profile), solver)
+
+    from .survey import survey
+
+    solver = survey(solver_id, profile, binary, environment)
+    solver["stamp"] = stamp
+    home.store(home.cache_path(solver_id), solver)
     return solver

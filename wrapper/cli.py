@@ -2,52 +2,60 @@
 
 from __future__ import annotations
 
-import argparse
-import os
-import sys
-from importlib.metadata import version
+import signal
+from importlib import import_module
 
+import click
 from platformdirs import PlatformDirs
 
-from .commands import features, learn, reduce, replay, status, train
 from .core import process
 from .core.exits import Mistake
-from .state.config import load_settings
-from .state.snapshots import Busy
 
-COMMANDS = {"status": status, "learn": learn, "train": train, "replay": replay, "features": features, "reduce": reduce}
-
-
-def build_parser() -> argparse.ArgumentParser:
-    folders = PlatformDirs("solver-auto")
-    parser = argparse.ArgumentParser(
-        prog="solver-auto",
-        description="Look after what the *-auto solver commands learn.",
-        epilog=f"Settings: {folders.user_config_path / 'config.toml'}\nDefault state folder: {folders.user_data_dir}",
-        formatter_class=argparse.RawDescriptionHelpFormatter,
-    )
-    parser.add_argument("--version", action="version", version=f"solver-auto {version('solver-auto')}")
-    commands = parser.add_subparsers(dest="command", required=True)
-    for name, module in COMMANDS.items():
-        text = module.__doc__ or ""
-        epilog = f"Example: {module.EXAMPLE}"
-        module.add_arguments(commands.add_parser(name, help=text.splitlines()[0], description=text, epilog=epilog))
-    return parser
+# Each is the function `command` of its module, or of that name in the module given. Only the one that runs is loaded.
+COMMANDS = {
+    **{name: name for name in ("status", "explain", "predict", "report", "doctor", "batch", "tune", "learn", "export")},
+    **dict.fromkeys(("pin", "ban", "add"), "steer"),
+    **dict.fromkeys(("snapshot", "forget", "dump", "merge"), "transfer"),
+    **{name: name for name in ("link", "profile", "completion", "train", "replay", "features", "reduce")},
+}
+_FOLDERS = PlatformDirs("solver-auto")
 
 
-def main() -> int:
-    process.restore_signals()
-    words = sys.argv[1:]
-    end = words.index("--") if words[:1] == ["train"] and "--" in words else len(words)
-    arguments = build_parser().parse_args(words[:end], argparse.Namespace(passed=words[end + 1 :]))
-    settings = load_settings(dict(os.environ))
-    for problem in settings.problems:
-        print(f"solver-auto: {problem}", file=sys.stderr)
-    if settings.problems:
-        print("solver-auto: until this is mended, every call goes straight to the real solver", file=sys.stderr)
-        return 2
-    try:
-        return int(COMMANDS[arguments.command].run(arguments, settings))
-    except (OSError, Busy, Mistake) as error:
-        print(f"solver-auto: {error}", file=sys.stderr)
-        return 2 if isinstance(error, Mistake) else 1
+class Commands(click.Group):
+    def list_commands(self, context: click.Context) -> list[str]:
+        return [*COMMANDS]
+
+    def get_command(self, context: click.Context, name: str) -> click.Command | None:
+        if name not in COMMANDS:
+            return None
+        module = import_module(f".commands.{COMMANDS[name]}", __package__)
+        command: click.Command = getattr(module, "command" if COMMANDS[name] == name else name)
+        return command
+
+    def invoke(self, context: click.Context) -> None:
+        from .commands.printing import complain
+        from .state.files import TooNew
+
+        try:
+            super().invoke(context)
+        except TooNew as error:
+            complain(f"{error} is from a later release; upgrade solver-auto")
+            context.exit(1)
+        except (OSError, Mistake) as error:
+            complain(str(error))
+            context.exit(2 if isinstance(error, Mistake) else 1)
+        except KeyboardInterrupt:
+            process.end_like(-signal.SIGINT)
+
+
+@click.group(
+    cls=Commands,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog=f"\b\nExample: solver-auto status\nSettings: {_FOLDERS.user_config_path / 'config.toml'}\n"
+    f"Default state folder: {_FOLDERS.user_data_dir}",
+)
+@click.version_option(package_name="solver-auto", message="solver-auto %(version)s")
+def main() -> None:
+    """See, steer and extend what the *-auto solver commands learn."""
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    process.use_one_thread()

@@ -10,6 +10,8 @@ from .referee import Referee
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from .choose.chooser import Chooser
     from .core.shapes import Configuration
     from .instances.inspector import Inspector
@@ -23,6 +25,8 @@ FIRST_TICK_SECONDS = 0.005
 LONGEST_TICK_SECONDS = 0.1
 GRACE_SECONDS = 0.5  # After a signal or the time limit has stopped one lane, how long the others may take to follow.
 PATIENCE = 3  # Giving up the only lane loses its work, so the hatch then waits this many times longer.
+CHALLENGER = "challenger"
+OVERRUN = "the race outlasted its prediction"
 
 
 class Director:
@@ -45,24 +49,25 @@ class Director:
             and lineup.prefers_solo()
         )
         if self.is_solo:
-            width.narrow_to_one(with_all_threads=True)
+            width.narrow_to_one("one lane had all the threads", with_all_threads=True)
         self._waiting = lineup.configurations(width.share(), request.limit_seconds, request.limits_work)
         self._asked_deep = self._used_deep = False
         self._was_refused_alone = False
 
     def begin(self) -> None:
-        self._start(next(self._waiting))
+        first = next(self._waiting)
+        self._start(first, self._lineup.why or "first choice")
         if not self._lineup.occasion.strategy["late_lanes"] and not self._frozen:
             self._fit_width()
 
-    def run(self) -> Lane:
+    def run(self, on_tick: Callable[[], None]) -> Lane:
         """The lane whose output the call returns."""
         race = self._race
         while True:
             tick = min(max(race.seconds(), FIRST_TICK_SECONDS), LONGEST_TICK_SECONDS)
             race.signals.wait(tick, self._inspector.descriptors)
             while lane := race.next_ended():
-                race.scratch.require_room()
+                race.scratch.require_room(lane.folder)
                 if race.request.outputs:
                     race.scratch.require_quota()
                 if self._referee.accepts(lane):
@@ -70,7 +75,7 @@ class Director:
                     return lane
                 if lane.outcome == "refused":  # The licence has fewer seats than we have lanes.
                     self._was_refused_alone = lane.is_own and self._width.most_lanes == 1
-                    self._width.narrow_to_one()
+                    self._width.narrow_to_one("the licence refused more")
             self._inspector.listen()
             if self._is_winding_up():
                 if self._has_waited_enough():
@@ -78,14 +83,15 @@ class Director:
                 continue
             self._replace_untrusted()
             if self._needs_own():
-                self._make_way_for({})
+                self._open_hatch()
             if not race.running:
                 return self._referee.best_without_answer()
-            race.scratch.require_room()
-            self._progress.relay()
             if not self._frozen:
                 self._fit_width()
                 self._use_deep_features()
+            race.scratch.require_room(race.running[0].folder)
+            self._progress.relay()
+            on_tick()
 
     def _await_ties(self, winner: Lane) -> None:
         """Under a strategy with slack, lanes that give the same answer soon enough rank with the winner."""
@@ -117,7 +123,7 @@ class Director:
             self._race.drop(*untrusted)
             for lane in untrusted:
                 # Had the lane ended first, the user's own settings would have followed; a frozen call cannot differ.
-                self._start_new({} if self._frozen else lane.configuration)
+                self._start_new({} if self._frozen else lane.configuration, "this model needs cautious settings")
 
     def _needs_own(self) -> bool:
         """The escape hatch: a lane ended without an answer, or the race has overrun its prediction."""
@@ -130,9 +136,11 @@ class Director:
         if not race.running or not self._all_ended_by_us():
             return True
         patience = PATIENCE if self._width.most_lanes == 1 and not race.request.limit_seconds else 1
-        return not self._frozen and race.seconds() > patience * self._lineup.hatch_seconds
+        # On a crowded machine every lane is slow, but a time limit runs on regardless.
+        waited = 0 if race.request.limit_seconds else race.running[0].child.waited_seconds()
+        return not self._frozen and race.seconds() - waited > patience * self._lineup.hatch_seconds
 
-    def _make_way_for(self, configuration: Configuration) -> None:
+    def _open_hatch(self) -> None:
         """Take the last lane's place if there is no room, or share a core with the only one."""
         running = self._race.running
         has_memory = self._width.has_memory(running)
@@ -140,20 +148,20 @@ class Director:
             may_share = has_memory and len(running) == 1 and self._width.most_lanes > 1
             if not may_share:
                 self._race.drop(running[-1])
-        self._start(configuration)
+        self._start({}, OVERRUN if self._all_ended_by_us() else "a lane ended without a trusted answer")
 
-    def _start_new(self, configuration: Configuration) -> None:
+    def _start_new(self, configuration: Configuration, why: str) -> None:
         """Start as much of a configuration as can be trusted, unless a lane has run just that."""
         if self._inspector.rules_out_tuning():
             configuration = {}
         elif self._inspector.is_delicate():
             configuration = cautious(self._race.request.solver["space"], configuration)
         if all(lane.configuration != configuration for lane in self._race.lanes):
-            self._start(configuration)
+            self._start(configuration, why)
 
-    def _start(self, configuration: Configuration) -> None:
+    def _start(self, configuration: Configuration, why: str) -> None:
         try:
-            self._race.start(configuration, self._width.threads)
+            self._race.start(configuration, self._width.threads, why)
             if configuration:
                 self._inspector.prepare()
         except OSError:
@@ -164,18 +172,19 @@ class Director:
         race, width = self._race, self._width
         if len(race.running) > 1:
             tuned = [lane for lane in race.running if not lane.is_own]
-            if width.is_short_of_memory(race.running):
+            last = race.running[-1]
+            if width.is_overdrawn(race.running, race.seconds()):
                 race.drop(tuned[-1])
                 self._waiting = iter(())
-            elif len(race.running) > width.share() and race.running[-1] in tuned:
-                race.drop(race.running[-1])
+            elif len(race.running) > width.share() and last.why == CHALLENGER:
+                race.drop(last)
         if race.seconds() < self._lineup.late_seconds:
             return
         # After a lane has ended, all that can be learned is whether the user's own settings do better.
         while self._all_ended_by_us() and width.has_core(race.running) and width.has_memory(race.running):
             if (configuration := next(self._waiting, None)) is None:
                 break
-            self._start_new(configuration)
+            self._start_new(configuration, CHALLENGER)
 
     def _all_ended_by_us(self) -> bool:
         return all(lane.outcome == "lost" for lane in self._race.lanes)
@@ -193,4 +202,4 @@ class Director:
             if better and not race.running[-1].is_own and self._all_ended_by_us() and not self._inspector.is_delicate():
                 if not self._width.has_core(race.running):
                     race.drop(race.running[-1])
-                self._start_new(better)
+                self._start_new(better, "the deep features favoured it")

@@ -13,13 +13,25 @@ from .dialects.request import ANSWERS, FAILED, NO_OPTIMUM, REFUSED, SOLVED, STOP
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from .core.shapes import Outcome
+    from .dialects.request import Request, Result
     from .instances.inspector import Inspector
     from .race.lane import Lane
     from .race.race import Race
 
 # These ends are the machine's doing, not the configuration's.
-_BLAMELESS = (CANNOT_START, -signal.SIGKILL, -signal.SIGTERM, -signal.SIGXFSZ, -signal.SIGXCPU)
+BLAMELESS = (CANNOT_START, -signal.SIGKILL, -signal.SIGTERM, -signal.SIGXFSZ, -signal.SIGXCPU)
 SAME_OBJECTIVE = 1e-4  # Relative. Feasibility tolerances alone can move an objective this far.
+
+
+def tolerance(request: Request, one: float, other: float) -> float:
+    """How far two optima of one model may differ."""
+    return request.absolute_gap + (request.relative_gap + SAME_OBJECTIVE) * max(abs(one), abs(other), 1.0)
+
+
+def agree(request: Request, one: Result, other: Result) -> bool:
+    first, second = one.objective or 0.0, other.objective or 0.0
+    is_near = one.status != SOLVED or abs(first - second) <= tolerance(request, first, second)
+    return one.status == other.status and is_near
 
 
 class Referee:
@@ -53,7 +65,10 @@ class Referee:
             return "doubted" if holds is None else "won" if holds else "lied"
         # Unsatisfiability cannot be checked, so it is believed only while no lane has claimed the opposite.
         is_disputed = any(other.result.status == SOLVED for other in self._race.lanes)
-        return "doubted" if status == NO_OPTIMUM or is_disputed else "won"
+        if status == NO_OPTIMUM or is_disputed:
+            return "doubted"
+        # Another solver than the caller's may have read a faulty file in another way. A check shows if it is sound.
+        return "doubted" if self._race.request.mixes_solvers and self._holds(lane) is None else "won"
 
     def _holds(self, lane: Lane) -> bool | None:
         holds = self._inspector.check(lane.folder)
@@ -73,9 +88,7 @@ class Referee:
             return incumbent.result.bound is not None  # With a finite bound it is not unbounded either.
         if claimed is None:
             return False
-        size = max(abs(claimed), abs(found), 1.0)
-        gap = request.absolute_gap + (request.relative_gap + SAME_OBJECTIVE) * size
-        return self._direction() * (claimed - found) > gap
+        return self._direction() * (claimed - found) > tolerance(request, claimed, found)
 
     def _direction(self) -> int:
         """1 to minimise, -1 to maximise, 0 if unknown. A bound shows how the solver itself has read the model."""
@@ -89,7 +102,7 @@ class Referee:
         request = self._race.request
         had_cause_to_stop = request.limit_seconds or request.limits_work or self._race.signals.fatal
         for lane in self._race.lanes:
-            if lane.is_own or lane.child.exit_code in _BLAMELESS:
+            if lane.is_own or lane.child.exit_code in BLAMELESS:
                 continue
             if lane.outcome == "lied":
                 # If the winner's solution fails our check too, the file or our reading of it is at fault.

@@ -5,20 +5,22 @@ from __future__ import annotations
 import os
 import sys
 
-from .binaries import STAND_INS, VISITED, find_binary, load_solver
-from .core import process
-from .core.exits import Interrupted, StepAside
+from .binaries import PORTFOLIO, VISITED, find_binary, not_found
+from .case import open_request
+from .core import process, system
+from .core.exits import Interrupted, Mistake, StepAside
 from .core.intake import Intake
-from .core.settings import PREFIX
-from .dialects.registry import dialect
 from .solve import solve
 from .state.config import load_settings
 from .state.home import Home
+from .state.waking import MOST_ASIDES, wake_learner
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import NoReturn
+
+    from .core.settings import Settings
 
 NOT_FOUND = 127
 NOT_RUNNABLE = 126
@@ -26,32 +28,31 @@ NOT_RUNNABLE = 126
 
 def run(name: str) -> NoReturn:
     process.restore_signals()
-    intake = Intake(sys.argv[1:], process.caller_environment())
+    intake = Intake(sys.argv[1:], system.caller_environment())
     settings = load_settings(intake.environment)
     if VISITED in intake.environment:  # Another shim is already racing or stepping aside for this solve.
         settings.mode = "off"
-    home = Home(settings.home, writable=settings.mode == "learn")
-    binary = find_binary(name, settings, intake.environment)
-    if binary is None:
-        where = f"at {path}" if (path := settings.solver_path(name)) else "on PATH"
-        advice = f"set {PREFIX}{name.upper()} to the real solver's path"
-        extra = f", or install solver-auto's '{name}' extra" if name in STAND_INS else ""
-        _refuse(f"{name}-auto: no {name} {where}; {advice}{extra}", NOT_FOUND)
+    answer(name, intake, settings, Home(settings.home, writable=settings.mode == "learn"))
 
+
+def answer(name: str, intake: Intake, settings: Settings, home: Home) -> NoReturn:
+    if (binary := find_binary(name, settings, intake.environment)) is None:
+        _refuse(f"{name}-auto: {not_found(name, settings)}", NOT_FOUND)
     try:
         if settings.mode == "off" or settings.problems:
             raise StepAside("mistake in the settings")
         if None in (sys.stdin, sys.stdout, sys.stderr):
             raise StepAside("closed standard stream")
-        solver = load_solver(name, binary, home, intake.environment)
-        request = dialect(solver["dialect"])(solver, binary, intake)
-        publication = solve(request, intake, settings, home)
+        publication, overdue = solve(open_request(name, binary, intake, settings, home), intake, settings, home)
     except Interrupted as interrupted:
         process.end_like(-interrupted.number)
     except Exception as error:
         home.count_aside(name, _reason(error))
+        wake_learner(home, MOST_ASIDES)
     else:
-        process.end_like(publication.deliver())
+        exit_code = publication.deliver()
+        wake_learner(home, overdue=overdue)
+        process.end_like(exit_code)
 
     try:
         os.execve(binary[0], binary + intake.replay(), intake.environment)
@@ -63,6 +64,8 @@ def _reason(error: Exception) -> str:
     """A name to count. An error's own message could hold the user's paths or data."""
     if isinstance(error, StepAside):
         return str(error)
+    if isinstance(error, Mistake):
+        return "mistake in the profile"
     if isinstance(error, OSError):
         return f"system error: {os.strerror(error.errno or 0)}"
     trace = error.__traceback__
@@ -81,13 +84,30 @@ def _command(name: str) -> Callable[[], NoReturn]:
     return lambda: run(name)
 
 
+def by_name() -> NoReturn:
+    """For a solver with a profile of the user's: `solver-auto link` gives this command its name."""
+    if (name := os.path.basename(sys.argv[0]).removesuffix("-auto")) == "solver-auto-shim":
+        _refuse("solver-auto-shim: call me through a link that `solver-auto link` has made", 2)
+    run(name)
+
+
+def sat() -> NoReturn:
+    if sys.argv[1:] in (["-h"], ["--help"]):
+        print("usage: sat-auto [INSTANCE [PROOF]]\nRaces the installed SAT solvers. See solver-auto-shims(1).")
+        sys.exit(0)
+    run(PORTFOLIO)
+
+
 cadical = _command("cadical")
 cbc = _command("cbc")
 clasp = _command("clasp")
 cplex = _command("cplex")
+cryptominisat5 = _command("cryptominisat5")
+glpsol = _command("glpsol")
 highs = _command("highs")
 kissat = _command("kissat")
 lingeling = _command("lingeling")
+minisat = _command("minisat")
 probsat = _command("probSAT")
 scip = _command("scip")
 ubcsat = _command("ubcsat")

@@ -4,32 +4,28 @@ from __future__ import annotations
 
 import contextlib
 import os
-import time
-import zlib
 
-from .choose.chooser import Occasion, features_for
-from .choose.registry import chooser
+from .case import open_case
+from .choose.chooser import features_for
 from .core.exits import StepAside
 from .core.intake import is_stream
-from .core.space import tunable
-from .core.strategies import with_defaults
 from .director import Director
-from .instances.compressed import fingerprint
 from .instances.inspector import Inspector
-from .instances.registry import look_at
 from .race.progress import Progress
 from .race.publish import Publication
 from .race.race import Race
 from .race.scratch import Scratch
 from .race.signals import Signals
 from .race.width import Width
-from .state.home import key_of
+from .recording import Recording
+from .state.waking import overdue_records
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from .case import Case
     from .core.intake import Intake
     from .core.settings import Settings
-    from .core.shapes import Record, Workload
+    from .core.shapes import Record
     from .dialects.request import Request
     from .state.home import Home
 
@@ -37,34 +33,30 @@ if TYPE_CHECKING:
 RERUN_SECONDS = 2
 
 
-def solve(request: Request, intake: Intake, settings: Settings, home: Home) -> Publication:
-    frozen = settings.mode == "frozen"
+def spool(request: Request, intake: Intake, signals: Signals, scratch: Scratch) -> None:
+    if is_stream(request.instance):
+        request.spool = os.path.join(scratch.path, "instance")
+        intake.spool(request.instance, request.spool, signals.await_readable)
+
+
+def solve(request: Request, intake: Intake, settings: Settings, home: Home) -> tuple[Publication, float]:
+    """Also returns how many waiting records would be too many to leave to a learner that may not outlive us."""
     with Signals() as signals, Scratch() as scratch:
-        if is_stream(request.instance):
-            request.spool = os.path.join(scratch.path, "instance")
-            intake.spool(request.instance, request.spool, signals.await_readable)
-        path = request.spool or request.instance or ""
-        instance = look_at(request.instance_format, path)
-        request.read_header(instance.comments)
+        spool(request, intake, signals, scratch)
+        case = open_case(request, settings, home)
+        lanes = 1 if case.is_frozen else settings.lanes or case.strategy["lanes"] or None
+        width = Width(lanes, scratch, case.instance.lane_bytes, request)
 
-        solver, workload = request.solver, workload_of(request, settings)
-        strategy, checksum = with_defaults(settings.strategy), fingerprint(path)
-        space = tunable(solver["space"], request.pinned, strategy)
-        if not space["parameters"]:
-            raise StepAside("nothing to tune")
-        lanes = 1 if frozen else settings.lanes or strategy["lanes"] or None
-        width = Width(lanes, scratch, instance.lane_bytes, request)
-        plan, luck = home.plan(key_of(workload)), None if frozen else _luck(strategy["seed"], checksum)
-
-        with Race(request, scratch, signals) as race, Inspector(instance, request, signals) as inspector:
-            features = features_for(strategy, instance.features, inspector.feature_set)
-            lineup = chooser(plan, Occasion(strategy, space, solver["presets"], features, checksum, luck))
+        with Race(request, scratch, signals) as race, Inspector(case.instance, request, signals) as inspector:
+            features = features_for(case.strategy, case.instance.features, inspector.feature_set)
+            lineup = case.lineup(features, case.luck())
             signals.raise_if_interrupted()
             progress = Progress(race)
-            director = Director(race, lineup, width, inspector, progress, frozen)
+            director = Director(race, lineup, width, inspector, progress, case.is_frozen)
             director.begin()
             scratch.sweep()
-            winner = director.run()
+            with Recording(case, intake, race, lineup, width) as recording:
+                winner = director.run(recording.mark)
             deep = inspector.features()
 
         is_renamed = request.spool and request.instance  # The real solver could not be given the same name again.
@@ -72,39 +64,29 @@ def solve(request: Request, intake: Intake, settings: Settings, home: Home) -> P
         if winner.outcome == "failed" and is_early and not is_renamed:
             raise StepAside("solver error")
         publication = Publication(request, winner, progress)
-        record: Record = {
-            "workload": workload,
-            "solver_id": solver["id"],
-            "unix_time": round(time.time()),
-            "wall_seconds": round(race.seconds(), 4),
-            "status": winner.result.status,
-            "fingerprint": checksum,
-            "features": features,
-            # Times that include a pause say nothing about a configuration.
-            "lanes": [lane.record() for lane in race.lanes if lane.blamed or not race.was_suspended],
-        }
+        record = recording.as_it_stands(winner)
         if director.is_solo:
             record["solo"] = True
         if deep:
             record["deep_features"], record["deep_seconds"] = deep
-    home.add_record(record)
+        with contextlib.suppress(OSError):
+            _as_asked(case, intake, record)
+        case.submit(record, race.telling_lanes())
+    return publication, overdue_records(case.plan["calls"] if case.plan else 0, record["wall_seconds"])
+
+
+def _as_asked(case: Case, intake: Intake, record: Record) -> None:
+    """Keep the instance, and log the race, for those who have opted in."""
+    settings, request = case.settings, case.request
+    if settings.keep and case.home.writable and not (request.spool and request.instance):
+        from .core.parcel import Parcel
+        from .state import kept
+
+        outputs = [output.path for output in request.outputs.values()]
+        folder = kept.folder_of(case.home, request.solver["name"], settings.workload)
+        parcel = Parcel(intake.arguments, intake.script, os.getcwd(), outputs)
+        kept.keep(folder, case.fingerprint, parcel, request.spool, settings.keep)
     if settings.race_log:
         from .state import race_log
 
-        with contextlib.suppress(OSError):
-            race_log.append(settings.race_log, record, request.instance or "-")
-    return publication
-
-
-def workload_of(request: Request, settings: Settings) -> Workload:
-    return {
-        "solver": request.solver["name"],
-        "version": request.solver["version"],
-        "name": settings.workload,
-        "pinned": request.pinned,
-        "strategy": settings.strategy,
-    }
-
-
-def _luck(seed: int, checksum: str) -> int:
-    return zlib.crc32(f"{seed}/{checksum}".encode()) & 0xFF if seed else os.urandom(1)[0]
+        race_log.append(settings.race_log, record, request.instance or "-")

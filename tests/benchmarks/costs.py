@@ -93,8 +93,7 @@ def learner(folder):
         for _ in range(7):
             started = time.process_time()
             replan(rehearsal.snapshot, solver, rng)
-            snapshots.commit(Home(folder), "key", rehearsal.snapshot, [])
-            snapshots.load(Home(folder), "key")
+            snapshots.commit(Home(folder), snapshots.view(Home(folder), "key"), rehearsal.snapshot)
             times.append(time.process_time() - started)
         print(f"a fold after {count} records: {1000 * statistics.median(times):.0f} ms of CPU")
 

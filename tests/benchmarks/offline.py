@@ -5,19 +5,19 @@ import math
 import os
 import subprocess
 import sys
+import tempfile
+from pathlib import Path
 
 import numpy as np
 
-from solver_auto.binaries import find_binary, profile_path
-from solver_auto.core.intake import Intake
+from solver_auto.choose.model import FLOOR_SECONDS
+from solver_auto.commands.lookup import case_for, dialect_of, sample_case
 from solver_auto.core.process import children_cpu_seconds
 from solver_auto.core.settings import Settings
 from solver_auto.core.space import is_forbidden
-from solver_auto.dialects.registry import dialect
 from solver_auto.dialects.request import ANSWERS
 from solver_auto.learn.model.censored import CensoredFit
-from solver_auto.learn.model.hardness import FLOOR_SECONDS
-from solver_auto.survey import run_alone, survey
+from solver_auto.survey import run_alone
 
 CAP = 1.5  # A search cuts a run off at this multiple of the defaults' time.
 NOISE_SD, EFFECT_SD = 0.3, 0.12  # First guesses, in log seconds.
@@ -29,16 +29,19 @@ class Runner:
     """Times are CPU seconds. Runs on one instance must agree, so every search is a differential test too."""
 
     def __init__(self, name, folder):
-        self.environment = dict(os.environ)
-        self.binary = find_binary(name, Settings({}, os.environ), self.environment)
-        self.solver = survey(name, profile_path(name), self.binary, self.environment)
-        self.kind = dialect(self.solver["dialect"])
-        self.folder = folder
+        self.environment, self.folder = dict(os.environ), folder
+        self._state = tempfile.TemporaryDirectory()
+        self._name, self._settings = name, Settings({}, os.environ | {"SOLVER_AUTO_HOME": self._state.name})
+        self.kind = dialect_of(name)
+        with sample_case(name, self._settings) as case:
+            self.solver, self.binary = case.request.solver, case.request.binary
         self._answers = {}
 
     def request(self, path):
         with contextlib.chdir(self.folder):
-            return self.kind(self.solver, self.binary, Intake(self.kind.sample_arguments(path), self.environment))
+            case = case_for(self._name, Path(path), [], self._settings)
+        case.lineup(case.instance.features, None)  # A portfolio's members choose by them.
+        return case.request
 
     def run(self, path, configuration, cap):
         """A run that is cut off took at least its seconds; one that fails counts as cut off at `cap`."""

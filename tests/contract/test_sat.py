@@ -217,7 +217,5 @@ def test_public_files_get_the_solvers_verdict_or_its_error(shim):
         # clasp never gets past SATLIB's closing % line, or a second header.
         limit = 1 if re.search(rb"(?s)\n%|p cnf.*p cnf", path.read_bytes()) else None
         ours, bare = (run(*shim.kind.arguments(path, limit)) for run in (shim.run, shim.bare))
-        # Whether clasp has also shown a model to be the only one depends on its search.
-        ours.returncode, bare.returncode = (10 if run.returncode == 30 else run.returncode for run in (ours, bare))
         assert shim.outcome(ours) == shim.outcome(bare), path.name
     assert not any(lane["blamed"] for race in shim.races() for lane in race["lanes"])

@@ -14,8 +14,8 @@ import psutil
 
 from solver_auto.core.breeding import mutate
 from solver_auto.core.space import is_forbidden, without
-from solver_auto.state import files
-from solver_auto.state.home import Home, key_of
+from solver_auto.state import files, locks, snapshots
+from solver_auto.state.home import LEDGER, Home, key_of
 
 SCRIPTS = Path(sysconfig.get_path("scripts"))
 SHARED = Path(__file__).parents[3] / "shared"
@@ -91,7 +91,8 @@ class Shim:
         return self._started[-1]
 
     def outcome(self, ended):
-        return ended.returncode, self.kind.verdict(ended.stdout), ended.stderr
+        """Whether clasp also shows a model to be the only one, and so exits with 30, depends on its search."""
+        return 10 if ended.returncode == 30 else ended.returncode, self.kind.verdict(ended.stdout), ended.stderr
 
     def agrees(self, *arguments, **options):
         """Run both, and return the shim's run once its exit code, verdict and stderr are shown to be the solver's."""
@@ -108,18 +109,12 @@ class Shim:
 
     def races(self):
         """The records of the solves so far, oldest first."""
-        with self.no_folding():
-            records = [files.read(path) for path in sorted(self.home.glob("records/*-*.*.json"))]
-            folded = [files.read(path).get("races", []) for path in self.home.glob("workloads/*/snapshot.json")]
-        return [race for races in folded for race in races] + records
-
-    @contextlib.contextmanager
-    def no_folding(self):
-        lock = wait_until(lambda: Home(str(self.home)).try_lock("fold"))
-        try:
-            yield
-        finally:
-            os.close(lock)
+        home = Home(str(self.home), writable=False)
+        pending, races = snapshots.pending(home), []
+        for key in {*pending, *files.names(home.workloads)} - {LEDGER}:
+            seen = snapshots.view(home, key, pending[key])
+            races += [*(seen.snapshot["races"] if seen.snapshot else ()), *seen.records.values()]
+        return sorted(races, key=lambda race: race["id"])
 
     def configure(self, text, **options):
         path = self.root / ".config/solver-auto/config.toml"
@@ -129,7 +124,7 @@ class Shim:
 
     def keep_learner_away(self):
         self.home.mkdir(exist_ok=True)
-        self._learner_lock = wait_until(lambda: Home(str(self.home)).try_lock("learner"))
+        self._learner_lock = wait_until(lambda: locks.try_lock(Home(str(self.home)).lock))
 
     def solver(self):
         """The profile as fitted to the binary."""
@@ -148,6 +143,11 @@ class Shim:
         plan = {
             "basis": {"mean": [], "spread": [], "regions": anywhere, "deep_regions": {"names": [], "centres": []}},
             "level": [6.0, 0.0],
+            "calls": 0,
+            "tried": [],
+            "yardstick": 0.0,
+            "paces": {},
+            "errors": [-1.0, 1.0],
             "idle_seconds": 0.0,
             "spread": 1.0,
             "own_races": [9.0, 0.0],
@@ -191,6 +191,9 @@ class Shim:
     def if_tuned(self, fault):
         """For `wrap`: a script that runs `fault` in each lane that sets a parameter of the space."""
         names = "|".join(name.replace("/", "[/ ]") for name in self.solver()["space"]["parameters"])
+        if self.kind.name == "glpsol":
+            names = "|".join(v for one in self.solver()["space"]["parameters"].values() for v in one["values"])
+        names = f"(no-)?({names})"
         return f"if ({self.SHOW_SETTINGS}) | grep -Eq '(^|[ -])({names})([ =]|$)'; then {fault}; fi"
 
     def _processes(self):

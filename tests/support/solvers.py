@@ -31,7 +31,7 @@ class Sat:
         return [*(self.time_limit.format(seconds).split() if seconds else ()), str(path)]
 
     def verdict(self, output):
-        return re.findall(r"(?m)^(?:s \w+|c (?:s )?UNKNOWN)$", output)
+        return re.findall(r"(?m)^(?:s \w+|c (?:s )?UNKNOWN|(?:UN)?SATISFIABLE|INDETERMINATE)$", output)
 
 
 class Mip:
@@ -55,6 +55,10 @@ class Mip:
     def arguments(self, path, seconds=None, gap=None, threads=None, solution=None):
         """highs takes a gap only from a file, which is written beside the model."""
         path = str(path)
+        if self.name == "glpsol":
+            given = {"--tmlim": seconds, "--mipgap": gap, "-w": solution}
+            form = "--lp" if ".lp" in path.lower() else "--freemps"
+            return [form, path, *(str(word) for pair in given.items() if pair[1] for word in pair)]
         if self.name == "highs":
             if gap is not None:
                 Path(path + ".options").write_text(f"mip_rel_gap = {gap}\n")
@@ -94,6 +98,20 @@ class Mip:
         return [status, float(f"{objective:.6g}")] if status == "optimal" else [status] * bool(status)
 
 
+class Glpsol(Mip):
+    def answer(self, output):
+        endings = {
+            r"TIME LIMIT EXCEEDED": "time",
+            r"HAS NO (PRIMAL|INTEGER) FEASIBLE": "infeasible",
+            r"HAS NO DUAL FEASIBLE|UNBOUNDED": "unbounded",
+            r"INTEGER OPTIMAL|GAP TOLERANCE REACHED|OPTIMAL (LP )?SOLUTION FOUND.*\nTime used": "optimal",
+        }
+        status = next((status for pattern, status in endings.items() if re.search(pattern, output)), None)
+        numbers = re.findall(r"(?:mip =|obj =|Objective value =) +(-?\d\S+)", output)
+        return status, float(numbers[-1]) if numbers else None
+
+
+GLPSOL = Glpsol("glpsol", "", "", (["--version"], ["--help"], ["--no-such-option"], ["--lp", "missing.lp"]))
 MIP = [
     Mip(
         "cbc",
@@ -124,9 +142,12 @@ MIP = [
 SAT = [
     Sat("cadical", "-t {}", "-c {}", "-n"),
     Sat("clasp", "--time-limit={}", "--solve-limit={}", "-q"),
+    Sat("cryptominisat5", "--maxtime {}", "--maxconfl {}", "--printsol=0"),
     Sat("kissat", "--time={}", "--conflicts={}", "-n"),
     Sat("lingeling", "-T {}", "--clim={}", "-n"),
 ]
-EVERY = SAT + MIP
+MINISAT = Sat("minisat", "-cpu-lim={}", "", "")
+MINISAT.dialect = "minisat"
+EVERY = [*SAT, MINISAT, *MIP, GLPSOL]
 # These answer only where there is a model.
 LOCAL_SEARCH = [Sat("probSAT", "", "--runs 1 --maxflips {}", ""), Sat("ubcsat", "", "-cutoff {}", "")]

@@ -40,6 +40,7 @@ def record(features, configurations, seconds):
         for configuration, own in zip(configurations, seconds, strict=True)
     ]
     return {
+        "unix_time": 0,
         "features": features,
         "fingerprint": next(FINGERPRINTS),
         "wall_seconds": min(seconds),

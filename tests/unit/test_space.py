@@ -6,7 +6,8 @@ import tomli
 from solver_auto.binaries import profile_path, read_experience
 from solver_auto.core.breeding import crossover, mutate
 from solver_auto.core.space import allows, is_forbidden, normalise, without
-from solver_auto.survey import drop_refused, fit
+from solver_auto.fitting import drop, fit
+from solver_auto.survey import refused_values
 
 
 def space():
@@ -69,7 +70,8 @@ def test_fitting_takes_the_binarys_default_and_range():
 
 def test_values_that_the_binary_refuses_are_dropped():
     tried = space()
-    drop_refused(tried, lambda values: values.get("order") != "c" and values.get("interval") != 1000)
+    for pair in refused_values(tried, lambda values: values.get("order") != "c" and values.get("interval") != 1000):
+        drop(tried, *pair)
     assert tried["parameters"]["order"]["values"] == ["a", "b"]
     assert set(tried["parameters"]) == {"restart", "margin", "order", "elim"}
 
@@ -78,6 +80,9 @@ def test_values_that_the_binary_refuses_are_dropped():
 NEVER = {
     "cadical": "verbose binary lrat frat veripb idrup lidrup quiet report stats profile check",
     "clasp": "parse- models enum-mode project opt- compute solve-limit time-limit out quiet lemma- verbose stats",
+    "cryptominisat5": "verb max random threads printsol dump nonstop",
+    "glpsol": "tmlim memlim mipgap nointopt nopresol binarize proxy",
+    "minisat": "verb cpu-lim mem-lim dimacs",
     "kissat": "relaxed strict incremental conflicts decisions time quiet verbose statistics profile flushproof",
     "lingeling": "clim dlim plim memlim witness verbose log check druplig profile sleeponabort exitonabort",
     "cbc": "direction cutoff ratio fixondj dualt primal objective allow increment max seconds cpp print output pre log "

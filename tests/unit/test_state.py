@@ -5,7 +5,7 @@ import platformdirs
 import pytest
 
 from solver_auto.core import settings
-from solver_auto.race import machine
+from solver_auto.core import system as machine
 from solver_auto.state import files, snapshots
 from solver_auto.state.home import Home
 
@@ -40,10 +40,24 @@ def test_a_record_that_outlives_its_fold_is_not_counted_again(tmp_path, monkeypa
     (names,) = snapshots.pending(home).values()
     with monkeypatch.context() as patch:
         patch.setattr(os, "unlink", lambda path: None)
-        snapshots.commit(home, "key", {"folded": []}, names)
-        snapshots.commit(home, "key", snapshots.load(home, "key"), [])
-    assert snapshots.fresh_records(home, names, None)
-    assert not snapshots.fresh_records(home, names, snapshots.load(home, "key"))
+        assert snapshots.commit(home, snapshots.view(home, "key", names), {"folded": []})
+        seen = snapshots.view(home, "key", names)
+        assert snapshots.commit(home, seen, seen.snapshot)
+    assert snapshots.view(home, "other", names).records
+    assert not snapshots.view(home, "key", names).records
+
+
+@pytest.mark.parametrize("commits", [1, 3])
+def test_a_learner_that_was_overtaken_deletes_no_record(tmp_path, commits):
+    home = Home(str(tmp_path))
+    home.count_aside("x", "why")
+    (names,) = snapshots.pending(home).values()
+    slow = snapshots.view(home, "key", names)
+    for number in range(commits):
+        assert snapshots.commit(home, snapshots.view(home, "key"), {"folded": [], "number": number})
+    assert not snapshots.commit(home, slow, {"folded": [], "number": "slow"})
+    seen = snapshots.view(home, "key", names)
+    assert (seen.snapshot["number"], [*seen.records]) == (commits - 1, names)
 
 
 @pytest.mark.parametrize(
@@ -80,4 +94,4 @@ def test_control_groups_limit_cores_and_memory(monkeypatch, system, cores, free_
     )
     monkeypatch.setattr(machine, "allowed_cpus", lambda: set(range(16)))
     monkeypatch.setattr(os, "environ", {})
-    assert (machine.cores(), machine.free_bytes()) == (cores, free_bytes)
+    assert (machine.cores(), machine.free_bytes(0)) == (cores, free_bytes)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import math
 
-from ..core.space import allows, every_configuration, normalise
+from ..core.space import allows, every_configuration, permitted
 from .basis import dot, expand, position
 from .chooser import Chooser
 
@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from ..core.shapes import Configuration, Features, Plan, Preset
     from .chooser import Occasion
 
+FLOOR_SECONDS = 0.01  # The model adds this to every time: differences below it are not worth learning.
+STRANGENESS = 2.5  # In log seconds: how much wider an interval is, each way, on an unfamiliar instance.
 CAUTION = 0.15  # The lead must be good even if it is this many standard deviations worse than predicted.
 # How far a lane follows each posterior draw away from the mean. Among fifty parameters, most whole draws stray too far.
 CURIOSITIES = (0.25, 0.25, 0.3, 0.3, 0.35, 0.4, 0.6, 1.0)
@@ -45,6 +47,7 @@ class ModelChooser(Chooser):
             self.deep_seconds = DEEP_SECONDS / DEEP_TOLL
         if plan:
             self._point = expand(plan["basis"], occasion.features)
+            self._log_own = min(dot(plan["level"], self._point) + plan["paces"].get(occasion.host, 0), 20)
             self._means = [dot(entry["effect"], self._point) for entry in plan["entries"]]
             self._is_familiar = sum(self._point[1 + len(plan["basis"]["mean"]) :]) > 0.5
             if self._is_familiar:
@@ -54,7 +57,7 @@ class ModelChooser(Chooser):
                 self.hatch_seconds = max(self.hatch_seconds, 2 * past[1])
 
     def _predict(self, plan: Plan) -> None:
-        own_seconds = math.exp(min(dot(plan["level"], self._point), 20))
+        own_seconds = math.exp(self._log_own)
         self._predicted_seconds = seconds = own_seconds * math.exp(min(self._means))
         self.hatch_seconds = max(
             self.hatch_seconds, plan["idle_seconds"] + seconds * math.exp(HATCH_DEVIATIONS * plan["spread"])
@@ -67,10 +70,23 @@ class ModelChooser(Chooser):
         if is_trivial and self.occasion.strategy["late_lanes"]:
             self.late_seconds = plan["idle_seconds"] + TRIVIAL_SECONDS
 
+    def is_familiar(self) -> bool:
+        return self._is_familiar
+
+    def forecast(self, configuration: Configuration) -> tuple[float, float, float] | None:
+        if not (plan := self._plan):
+            return None
+        effects = (m for m, e in zip(self._means, plan["entries"], strict=True) if e["configuration"] == configuration)
+        if (effect := next(effects, None if configuration else 0.0)) is None:
+            return None
+        middle = plan["idle_seconds"] + max(math.exp(self._log_own + effect) - FLOOR_SECONDS, FLOOR_SECONDS / 10)
+        low, high = (error + (not self._is_familiar) * math.copysign(STRANGENESS, error) for error in plan["errors"])
+        return middle * math.exp(low), middle, middle * math.exp(high)
+
     def prefers_solo(self) -> bool:
         """Thompson sampling between that and a race."""
         luck = self.occasion.luck
-        if not self._plan or luck is None or self._predicted_seconds < SHORTEST_SOLO_SECONDS:
+        if not self._plan or luck is None or self.is_alone or self._predicted_seconds < SHORTEST_SOLO_SECONDS:
             return False
         mean, deviation = self._plan["solo_cost"]
         return mean + deviation * (luck - 127.5) / 74 < 0  # A uniform byte, scaled to a deviation of 1.
@@ -79,20 +95,23 @@ class ModelChooser(Chooser):
         luck, is_lone = self.occasion.luck, width <= 1
         needs_own = self._plan and self._is_familiar and dot(self._plan["confirming"], self._point) > 0
         if needs_own or (self.late_seconds and not is_lone):
+            self.explain("most answers here need confirming" if needs_own else "too short a solve to tune")
             yield {}
             is_lone = True
         # A lone lane that always ran the past winner could never find a better one.
         if self._past_winner is not None and not (is_lone and (luck or 0) >= 224):
+            self.explain("it won this instance before")
             yield self._past_winner
             is_lone = True
         if self._plan and (self._is_familiar or not self.occasion.presets):
             yield from self._from_pool(self._plan, is_lone)
             return
         presets = [
-            normalise(self.occasion.space, one["values"]) for one in sorted(self.occasion.presets, key=self._fit)
+            permitted(self.occasion.space, one["values"]) for one in sorted(self.occasion.presets, key=self._fit)
         ]
         if self._plan:
             presets = [one for one in presets if one not in self._plan["quarantined_presets"]]
+        self.explain("the preset for the nearest family" if presets else "nothing is known yet")
         yield from presets[:1]
         yield {}
         yield from self._from_pool(self._plan, is_lone) if self._plan else ()

@@ -36,6 +36,17 @@ class RegressionChooser(Chooser):
             yield self._refined(fits[0], order[0])
         yield from order
 
+    def forecast(self, configuration: Configuration) -> tuple[float, float, float] | None:
+        if not self._plan or not self.occasion.strategy["joint"] or not (fit := self._plan["fits"][0]):
+            return None
+        process.use_one_thread()
+        from .polynomial import predict
+
+        (mean,), (variance,) = predict(fit, self.occasion.space, self.occasion.features, [configuration])
+        reach = 1.645 * math.sqrt(abs(variance) + fit["noise"])
+        low, middle, high = (10 ** min(float(mean + side * reach), 9) for side in (-1, 0, 1))
+        return low, middle, high
+
     def _scores(self, fit: Fit, configurations: list[Configuration]) -> list[float]:
         """The report leaves open how to explore on the fly. We give each the benefit of one standard deviation."""
         process.use_one_thread()

@@ -1,1 +1,1 @@
-"""One module per `solver-auto` command."""
+"""The `solver-auto` commands, and what several of them share: `options`, `printing` and `lookup`."""

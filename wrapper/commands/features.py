@@ -1,42 +1,43 @@
-"""Compute Hutter and Hamadi's features of a CNF file, and what each group of them costs."""
+"""`solver-auto features`."""
 
 from __future__ import annotations
 
-import argparse
-import json
 import time
+from collections.abc import Iterator
+from typing import Any
 
-from ..core import process
+import click
+
 from ..core.exits import Mistake, StepAside
-from ..core.settings import Settings
 from ..instances.cnf import Cnf
 from ..instances.instance import Unreadable
-
-EXAMPLE = "solver-auto features problem.cnf --set large --json"
-
-
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file")
-    parser.add_argument("--set", choices=("basic", "small", "large"), default="small", help="default small")
-    parser.add_argument("--json", action="store_true", help="print one JSON object")
+from .options import json_option, subcommand
+from .printing import show, table
 
 
-def run(arguments: argparse.Namespace, settings: Settings) -> int:
-    process.use_one_thread()
+@subcommand("solver-auto features problem.cnf --set large --json")
+@click.argument("file", type=click.Path(exists=True, dir_okay=False))
+@click.option("--set", "size", type=click.Choice(["basic", "small", "large"]), default="small", help="Default: small.")
+@json_option
+def command(file: str, size: str, as_json: bool) -> None:
+    """Compute Hutter and Hamadi's features of a CNF file.
+
+    Each group of them is shown with the seconds that it took.
+    """
     groups = {}
     try:
-        content, started = Cnf(arguments.file).load(), time.process_time()
-    except (StepAside, Unreadable):
-        raise Mistake(f"{arguments.file} is not DIMACS CNF with a true header") from None
-    for name, features in content.feature_groups(arguments.set):
+        content, started = Cnf(file).load(), time.process_time()
+    except (StepAside, Unreadable, ValueError, EOFError):
+        raise Mistake(
+            f"{file} is not DIMACS CNF with a true header, or is over 4 GiB; see whether a solver reads it"
+        ) from None
+    for name, features in content.feature_groups(size):
         groups[name] = {"seconds": round(time.process_time() - started, 4), "features": features}
-        if not arguments.json:
-            print(
-                f"{name}: {groups[name]['seconds']} s",
-                *(f"  {key:32} {features[key]:.5g}" for key in features),
-                sep="\n",
-            )
         started = time.process_time()
-    if arguments.json:
-        print(json.dumps(groups, indent=2))
-    return 0
+    show(groups, as_json, describe)
+
+
+def describe(groups: dict[str, Any]) -> Iterator[str]:
+    for name, group in groups.items():
+        yield f"{name}: {group['seconds']} s"
+        yield from table((key, f"{value:.5g}") for key, value in group["features"].items())

@@ -29,19 +29,22 @@ def is_stream(path: str | None) -> bool:
 
 
 class Intake:
-    def __init__(self, arguments: list[str], environment: dict[str, str]) -> None:
+    """With a `script`, that stands for all of stdin."""
+
+    def __init__(self, arguments: list[str], environment: dict[str, str], script: str | None = None) -> None:
         self.arguments = arguments
         self.environment = environment
+        self.script = ""  # The commands that came on stdin.
         # What was taken is the content of `_copy`, then `_held`. The rest is still in `_source`.
         self._path: str | None = None
         self._source = 0
         self._copy: int | None = None
-        self._held = b""
-        self._exhausted = False
+        self._held = os.fsencode(script or "")
+        self._exhausted = script is not None
 
     def read_script(self, is_whole: Callable[[bytes], bool]) -> list[str]:
         """The lines on stdin. A caller that falls silent before the end is waiting for a prompt."""
-        if os.isatty(0):
+        if not self._exhausted and os.isatty(0):
             raise StepAside("interactive")
         while not self._exhausted and not is_whole(self._held):
             if len(self._held) > BLOCK_BYTES or not select.select([0], [], [], SCRIPT_SILENCE_SECONDS)[0]:
@@ -49,7 +52,8 @@ class Intake:
             block = os.read(0, BLOCK_BYTES)
             self._held += block
             self._exhausted = not block
-        return os.fsdecode(self._held).split("\n")
+        self.script = os.fsdecode(self._held)
+        return self.script.split("\n")
 
     def spool(self, path: str | None, target: str, await_readable: Callable[[int], None]) -> None:
         """Copy the stream at `path`, or stdin, to the file `target`."""

@@ -1,11 +1,13 @@
-"""Starting, becoming and mirroring other processes. The Linux-only process calls live here."""
+"""Starting, becoming and mirroring other processes."""
 
 from __future__ import annotations
 
-import fcntl
 import os
 import resource
+import select
 import signal
+
+from . import system
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,16 +15,6 @@ if TYPE_CHECKING:
     from typing import NoReturn
 
 CANNOT_START = 127
-
-
-def caller_environment() -> dict[str, str]:
-    """The environment as the caller gave it: in the C locale, Python adds `LC_CTYPE` to `os.environ`."""
-    try:
-        with open("/proc/self/environ", "rb") as file:
-            entries = os.fsdecode(file.read()).split("\0")
-    except OSError:
-        return dict(os.environ)
-    return dict(entry.split("=", 1) for entry in entries if entry.find("=") > 0)
 
 
 def restore_signals() -> None:
@@ -74,37 +66,45 @@ def fork(body: Callable[[], object]) -> int:
         os._exit(CANNOT_START)
 
 
-def detach(body: Callable[[], object], keep: Collection[int]) -> None:
-    """Run `body` in a process that is not our child, so that a solver that we become never meets it.
-
-    By the time this returns, that process has none of the caller's descriptors but those in `keep`.
-    """
+def run_apart(body: Callable[[], object], keep: Collection[int]) -> None:
+    """Run `body` to its end, in a child that has none of the caller's descriptors but those in `keep`."""
 
     def let_go() -> None:
         for stream in {0, 1, 2}.difference(keep):
             redirect(stream, os.devnull, os.O_RDWR)
         close_descriptors([descriptor for descriptor in keep if descriptor > 2])
-        fork(body)
+        body()
 
     os.waitpid(fork(let_go), 0)
 
 
-def die_with_parent(lifeline: int) -> None:
-    """Lead a new process group, which the kernel kills when the other end of the pipe `lifeline` closes.
+def detach(body: Callable[[], object], keep: Collection[int]) -> None:
+    """Likewise without waiting, in a process that is not our child, so that a solver that we become never meets it."""
+    run_apart(lambda: fork(body), keep)
 
-    Unlike PR_SET_PDEATHSIG, this needs no ctypes and reaches the children that a solver starts.
-    """
+
+def is_alive(pid: int) -> bool:
+    """Whether this user has such a process."""
+    try:
+        os.kill(pid, 0)
+    except (ProcessLookupError, PermissionError):
+        return False
+    return True
+
+
+def die_with_parent(lifeline: int) -> None:
+    """Lead a new process group, which is killed when the other end of the pipe `lifeline` closes."""
+
+    def watch() -> None:
+        os.read(lifeline, 1)
+        os.killpg(0, signal.SIGKILL)
+
     os.setpgid(0, 0)
     os.set_inheritable(lifeline, True)
-    fcntl.fcntl(lifeline, fcntl.F_SETOWN, -os.getpid())
-    if hasattr(fcntl, "F_SETSIG"):
-        fcntl.fcntl(lifeline, fcntl.F_SETSIG, signal.SIGKILL)
-    fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC | os.O_NONBLOCK)
-    try:
-        os.read(lifeline, 1)
-    except BlockingIOError:
-        return
-    os._exit(CANNOT_START)  # The parent died before the lifeline was armed.
+    if not system.kill_group_on_close(lifeline):
+        detach(watch, [lifeline])
+    elif select.select([lifeline], [], [], 0)[0]:
+        os._exit(CANNOT_START)  # The parent died before the lifeline was armed.
 
 
 def end_like(exit_code: int) -> NoReturn:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import sys
 
 from . import strategies
@@ -13,10 +14,12 @@ if TYPE_CHECKING:
     from typing import Any
 
 PREFIX = "SOLVER_AUTO_"
-NAMES = ("home", "lanes", "mode", "race_log", "strategy", "workload")
+NAMES = ("home", "keep", "lanes", "mode", "race_log", "snapshot", "strategy", "workload")
 TABLES = ("solvers", "strategies")
 MODES = ("learn", "frozen", "off")
 MOST_LANES = 256
+MOST_KEPT = 1000
+PLAIN_NAME = r"[A-Za-z0-9][\w-]{0,63}"  # Of a solver or a snapshot: it becomes part of a path.
 
 
 def _user_folder(variable: str, default: str) -> str:
@@ -35,55 +38,88 @@ def config_path() -> str:
     return os.path.join(_user_folder("XDG_CONFIG_HOME", "~/.config"), "config.toml")
 
 
+def solver_variable(solver: str) -> str:
+    return PREFIX + solver.upper().replace("-", "_")
+
+
+def place_in(path: str, text: str, *keys: str) -> str:
+    """The file, and the line of a TOML text on which the last of these keys follows the others."""
+    end = 0
+    for key in keys:
+        pattern = re.compile(rf"""(?m)^[^#\n]*?(?<![\w-])["']?{re.escape(key)}["']?\s*[=.\]]""")
+        if found := pattern.search(text, text.rfind("\n", 0, end) + 1):
+            end = found.end()
+    return f"{path}, line {text.count(chr(10), 0, end) + 1}" if end else path
+
+
 class Settings:
     """A mistake goes into `problems` and leaves the default in place, so that it never fails a solve."""
 
-    def __init__(self, config: Mapping[str, Any], environ: Mapping[str, str]) -> None:
-        self._config = config
-        self._environ = environ
-        self.problems = [
-            f"{config_path()}: unknown setting '{name}'; known: {', '.join(NAMES + TABLES)}"
-            for name in config
-            if name not in NAMES + TABLES
-        ]
-        for name in TABLES:
-            if not isinstance(config.get(name, {}), dict):
-                self.problems.append(f"{config_path()}: '{name}' must be a table")
-                self._config = {**self._config, name: {}}
+    def __init__(self, config: Mapping[str, Any], environ: Mapping[str, str], text: str = "") -> None:
+        self._config, self._environ, self._config_text = config, environ, text
+        self.problems: list[str] = []
+        for name, value in config.items():
+            if name not in NAMES + TABLES:
+                self._blame_file(f"unknown setting '{name}'; known: {', '.join(NAMES + TABLES)}", name)
+            elif isinstance(value, dict | list) if name in NAMES else not isinstance(value, dict):
+                self._blame_file(f"'{name}' must be {'one value' if name in NAMES else 'a table'}", name)
+                self._config = {other: one for other, one in self._config.items() if other != name}
+        for name in self._config.get("solvers", {}).keys() & set(NAMES):
+            self._blame_file(f"'{name}' must come before [solvers], or it is taken for a solver", "solvers", name)
 
-        self.home = os.path.abspath(os.path.expanduser(self._text("home") or data_folder()))
+        self.home = self.live_home = os.path.abspath(os.path.expanduser(self._text("home") or data_folder()))
         self.workload = self._text("workload")
         self.race_log = os.path.expanduser(self._text("race_log"))
         self.mode = self._text("mode").strip().lower() or "learn"
         if self.mode not in MODES:
             self._reject("mode", f"one of {', '.join(MODES)}")
             self.mode = "learn"
-        self.lanes: int | None = None
-        if lanes := self._text("lanes").strip():
-            if lanes.isdecimal() and 1 <= float(lanes) <= MOST_LANES:
-                self.lanes = int(lanes)
-            else:
-                self._reject("lanes", f"a whole number from 1 to {MOST_LANES}")
+        self.lanes = self._number("lanes", 1, MOST_LANES)
+        self.keep = self._number("keep", 0, MOST_KEPT) or 0
         self.strategy_name = self._text("strategy").strip() or "default"
         self.strategy = self.strategy_named(self.strategy_name)
+        if snapshot := self._text("snapshot").strip():
+            self.home = self.snapshot_home(snapshot)
+            self.mode = "off" if self.mode == "off" else "frozen"
+            if not re.fullmatch(PLAIN_NAME, snapshot) or not os.path.isdir(self.home):
+                self._reject("snapshot", "one that `solver-auto snapshot NAME` has made")
+
+    def snapshot_home(self, name: str) -> str:
+        return os.path.join(self.live_home, "frozen", name)
 
     def strategy_named(self, name: str) -> dict[str, Any]:
         """Its options that differ from the defaults. Where it has a fixed width, the `lanes` setting gives that."""
         try:
             options = strategies.resolve(name, self._config.get("strategies", {}))
         except ValueError as error:
-            self.problems.append(f"{config_path()}: {error}")
+            message, *keys = error.args
+            if keys or name == self._config.get("strategy"):
+                self._blame_file(message, *keys or ["strategy"])
+            else:
+                self.problems.append(message)
             return {}
         return options | {"lanes": self.lanes} if self.lanes and "lanes" in options else options
 
     def solver_path(self, solver: str) -> str:
-        path = self._environ.get(PREFIX + solver.upper()) or self._config.get("solvers", {}).get(solver, "")
+        path = self._environ.get(solver_variable(solver)) or self._config.get("solvers", {}).get(solver, "")
         return os.path.expanduser(str(path))
 
     def _text(self, name: str) -> str:
         return self._environ.get(PREFIX + name.upper()) or str(self._config.get(name, ""))
 
+    def _number(self, name: str, least: int, most: int) -> int | None:
+        if (text := self._text(name).strip()).isdecimal() and least <= float(text) <= most:
+            return int(text)
+        if text:
+            self._reject(name, f"a whole number from {least} to {most}")
+        return None
+
     def _reject(self, name: str, expected: str) -> None:
-        variable = PREFIX + name.upper()
-        source = variable if self._environ.get(variable) else f"{config_path()}: {name}"
-        self.problems.append(f"{source} is {self._text(name)!r}; it must be {expected}")
+        variable, cause = PREFIX + name.upper(), f"is {self._text(name)!r}; it must be {expected}"
+        if self._environ.get(variable):
+            self.problems.append(f"{variable} {cause}")
+        else:
+            self._blame_file(f"{name} {cause}", name)
+
+    def _blame_file(self, cause: str, *keys: str) -> None:
+        self.problems.append(f"{place_in(config_path(), self._config_text, *keys)}: {cause}")

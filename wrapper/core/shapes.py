@@ -71,7 +71,19 @@ class Solver(TypedDict):
     presets: list[Preset]
     experience: str  # The name of its file in `solvers/experience`, or empty.
     idle_seconds: float  # What it takes to start and to solve next to nothing. No parameter saves any of that.
-    retry_after: NotRequired[float]  # Set when the binary did not answer: when to ask again, in Unix time.
+    refused: list[tuple[str, Value]]  # Values of the profile that the binary did not take.
+    stamp: NotRequired[str]  # Of the binary's and the profile's files on the machine that made the survey.
+    failed_at: NotRequired[float]  # When the binary did not answer, in Unix time.
+
+
+class Steering(TypedDict):
+    """What the operator has decided for one solver and workload name."""
+
+    solver: str
+    name: str
+    pinned: Configuration | None
+    banned: list[Configuration]  # No lane has all the values of one of these.
+    added: list[Configuration]
 
 
 Outcome = Literal["won", "tied", "lost", "stopped", "refused", "failed", "lied", "doubted"]
@@ -86,6 +98,11 @@ class LaneRecord(TypedDict):
     objective: float | None
     bound: float | None
     blamed: bool  # It lied or failed where another lane showed that the solve was possible.
+    waited_seconds: NotRequired[float]  # The part of `wall_seconds` in which others had the cores.
+    why: NotRequired[str]
+    published: NotRequired[bool]
+    predicted_seconds: NotRequired[float]
+    runs: NotRequired[tuple[str, Configuration]]  # In a portfolio: the solver and the values that it stood for.
 
 
 class Strategy(TypedDict):
@@ -137,21 +154,51 @@ class Workload(TypedDict):
     strategy: dict[str, Any]  # The options that differ from the defaults.
 
 
+class Call(TypedDict):
+    """How a call was made, and the room that it had."""
+
+    instance: str
+    folder: str
+    arguments: list[str]
+    script: str
+    variables: dict[str, str]  # The solver's options that came from the environment.
+    threads: int | None  # Of each lane, where we set them.
+    width: str  # Why it had no more lanes.
+
+
 class Record(TypedDict):
     """One call that raced."""
 
+    id: str
     workload: Workload
     solver_id: str
+    host: str
     unix_time: float
-    wall_seconds: float
+    wall_seconds: float  # From the start of the race to its answer.
+    startup_seconds: NotRequired[float]  # What the caller waited before that.
     status: str
     fingerprint: str  # A checksum of the instance.
     features: Features
     deep_features: NotRequired[Features]
     deep_seconds: NotRequired[float]
+    predicted: NotRequired[tuple[float, float, float]]  # Seconds: the ends of the interval, around the prediction.
+    own_seconds: NotRequired[float]  # Predicted for the user's own settings.
     solo: NotRequired[bool]  # One lane had all the threads, where several could have shared them.
     training: NotRequired[bool]  # The lanes ran one after another, each to its end or to a cap.
+    uncounted: NotRequired[bool]  # Another record counts the call.
+    call: NotRequired[Call]
     lanes: list[LaneRecord]
+
+
+class Trial(TypedDict):
+    """What `tune` asks for on one instance, and what it knows of that instance so far."""
+
+    is_judging: bool
+    seconds_left: float
+    cap_seconds: float  # For a run, while none has ended.
+    best_seconds: float | None
+    answer: tuple[str, float | None] | None  # The status and the objective.
+    tried: list[str]  # Digests of configurations.
 
 
 class Regions(TypedDict):
@@ -187,10 +234,12 @@ class Neighbour(TypedDict):
 
 
 class Plan(TypedDict):
-    """All that a call needs from what the default method has learned."""
+    """All that a call needs from what the default method has learned. `learn.planner` adds `Briefing` to any plan."""
 
     basis: Basis
     level: list[float]  # Coefficients for the log seconds of the user's own settings, beyond `idle_seconds`.
+    paces: dict[str, float]  # What to add to that on each host.
+    errors: list[float]  # The ends of the interval, in log seconds from a prediction.
     idle_seconds: float
     spread: float  # Standard deviation of one run's log seconds around the prediction.
     own_races: list[float]  # Coefficients for how many races on like instances ran the user's own settings.
@@ -204,6 +253,12 @@ class Plan(TypedDict):
     deep_saving: float  # The share of a solve's time that they are expected to save.
     solo_cost: list[float]  # Log seconds of one lane with all threads over a race: mean and standard deviation.
     safe_seconds: float | None  # If all recent calls were answered, the longest of them.
+
+
+class Briefing(TypedDict):
+    calls: int
+    tried: list[Configuration]  # Of those that the operator has added.
+    yardstick: float  # The share of calls that are to run the user's own settings alone, to measure the saving.
 
 
 class Member(TypedDict):
@@ -255,14 +310,28 @@ class Forecast(TypedDict):
     fits: list[Fit | None]  # One joint model, or one for each candidate.
 
 
+Tally = dict[str, float]
+"""Sums over calls. `learn.accounts` names them."""
+
+
+class Moment(TypedDict):
+    unix_time: float
+    tally: Tally
+    leaders: dict[str, float]  # The best ratings, by id.
+
+
 class Snapshot(TypedDict):
     """All that was learned about one workload."""
 
     workload: Workload
+    origin: str  # Tells its own tally from those that were merged into it.
     folded: list[str]
-    calls: int
-    wall_seconds: float
-    cpu_seconds: float  # Of all lanes.
+    calls: int  # Records of any kind.
+    tally: Tally
+    merged: dict[str, Tally]
+    yardsticks: list[tuple[float, float, bool]]  # Seconds taken, seconds predicted, and whether it was cut short.
+    history: list[Moment]
+    recent: list[Record]  # The last calls, whole.
     races: list[Record]
     pool: list[Member]
     inherited: list[Preset]

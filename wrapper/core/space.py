@@ -6,7 +6,7 @@ import math
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection
+    from collections.abc import Collection, Sequence
 
     from .shapes import Configuration, Parameter, Space, Strategy, Value
 
@@ -62,6 +62,14 @@ def is_forbidden(space: Space, configuration: Configuration) -> bool:
 
 def allows(space: Space, configuration: Configuration) -> bool:
     return normalise(space, configuration) == configuration and not is_forbidden(space, configuration)
+
+
+def permitted(space: Space, configuration: Configuration) -> Configuration:
+    """The part of a configuration that lies in the space, less one value of each forbidden combination in it."""
+    for clause in space["forbidden"]:
+        if clause.items() <= configuration.items():
+            configuration = {name: value for name, value in configuration.items() if name != max(clause, default="")}
+    return normalise(space, configuration)
 
 
 def every_configuration(space: Space) -> list[Configuration]:
@@ -123,8 +131,8 @@ def without(space: Space, pinned: Collection[str]) -> Space:
     }
 
 
-def tunable(space: Space, pinned: Collection[str], strategy: Strategy) -> Space:
+def tunable(space: Space, pinned: Collection[str], strategy: Strategy, banned: Sequence[Configuration] = ()) -> Space:
     """What is left beside the user's own settings, among the parameters that the strategy is confined to, if any."""
     space, wanted = without(space, pinned), strategy["parameters"]
     parameters = {name: one for name, one in space["parameters"].items() if name in wanted or not wanted}
-    return {"parameters": parameters, "forbidden": space["forbidden"]}
+    return {"parameters": parameters, "forbidden": [*space["forbidden"], *banned]}

@@ -84,19 +84,19 @@ SELECTOR = r"(\d{1,3})(TS|LW|WIN#|WIN%|DEF|RAND)"
 
 
 def resolve(name: str, tables: Mapping[str, Any]) -> dict[str, Any]:
-    """The options in which a strategy differs from the defaults. Raises `ValueError` with the cause of a mistake."""
+    """The options in which a strategy differs from the defaults. Raises `ValueError(cause, *keys)` for a mistake."""
     known = ", ".join(dict.fromkeys([*BUILT_IN, *tables]))
     if name not in BUILT_IN and name not in tables:
         raise ValueError(f"there is no strategy {name!r}; known: {known}")
     if not isinstance(table := tables.get(name, {}), dict):
-        raise ValueError(f"strategies.{name} must be a table")
+        raise ValueError(f"strategies.{name} must be a table", "strategies", name)
     like = table.get("like", name if name in BUILT_IN else "default")
     if not isinstance(like, str) or like not in BUILT_IN:
-        raise ValueError(f"strategies.{name}: like is {like!r}; it must be one of {', '.join(BUILT_IN)}")
+        raise ValueError(f"strategies.{name}: like is {like!r}; it must be one of {', '.join(BUILT_IN)}", name, "like")
     options = {**BUILT_IN[like], **{option: value for option, value in table.items() if option != "like"}}
     for option, value in options.items():
         if expected := _expected(option, value):
-            raise ValueError(f"strategies.{name}: {option} is {value!r}; {expected}")
+            raise ValueError(f"strategies.{name}: {option} is {value!r}; {expected}", name, option)
     return {option: value for option, value in options.items() if value != DEFAULTS.get(option)}
 
 

@@ -11,6 +11,8 @@ from .request import FAILED, NO_OPTIMUM, SOLVED, STOPPED, Command, Result, read_
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from ..core.intake import Intake
     from ..core.shapes import Configuration, Solver
     from .request import Slot
@@ -29,6 +31,11 @@ class CbcRequest(MipRequest):
         rb"^(Result|Problem is|Pre-processing says|(Primal|Dual) infeasible|Cbc00(01|05|06|11|20|27)I)"
         rb"|(Stopped|Infeasible|Unbounded) |Bound: .* Gap:|ERROR|errors on input"
     )
+
+    @classmethod
+    def arguments_for(cls, path: str, options: Sequence[str] = ()) -> list[str]:
+        has_solve = any(word.lstrip("-").lower() in ("solve", "branch", "branchandcut") for word in options)
+        return [path, *options, *["-solve"] * (not has_solve)]
 
     def __init__(self, solver: Solver, binary: list[str], intake: Intake) -> None:
         super().__init__(solver, binary, intake)
@@ -89,18 +96,21 @@ class CbcRequest(MipRequest):
             self.note(name, role, value)
         return position + 1
 
+    def flags(self, configuration: Configuration) -> list[str]:
+        return _flags(spell_out(self.solver["space"], configuration))
+
     def command(self, configuration: Configuration, slot: Slot) -> Command:
         words = list(self._words)
         for position, name in self._private.items():
             words[position] = os.path.join(slot.folder, name)
         solve = self._solve_at or 0
-        if self.solution_name == PRIVATE_SOLUTION:
+        if self.solution_name == PRIVATE_SOLUTION and self.wants_solution:
             words[solve + 1 : solve + 1] = ["-solution", os.path.join(slot.folder, PRIVATE_SOLUTION)]
         overrides = self.overrides(slot)
         if overrides.get("threads") == 1:  # With 1, cbc would hand its nodes to a second thread.
             overrides["threads"] = 0
         words[solve:solve] = _flags(overrides)
-        words[self._first : self._first] = _flags(spell_out(self.solver["space"], configuration))
+        words[self._first : self._first] = self.flags(configuration)
         return Command(self.binary + words)
 
     def result(self, folder: str, exit_code: int) -> Result:

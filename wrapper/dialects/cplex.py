@@ -13,6 +13,8 @@ from .script import ends_with_quit, keyword, spell
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from ..core.intake import Intake
     from ..core.shapes import Configuration, Solver
     from .request import Slot
@@ -34,8 +36,12 @@ class CplexRequest(MipRequest):
     conclusion = _SUMMARY + rb"|CPLEX Error"
 
     @classmethod
-    def sample_arguments(cls, path: str) -> list[str]:
-        return ["-c", spell(["read", path]), "optimize", "quit"]
+    def arguments_for(cls, path: str, options: Sequence[str] = ()) -> list[str]:
+        return ["-c", spell(["read", path]), *(word for word in options if word != "-c"), "optimize", "quit"]
+
+    @classmethod
+    def options_in(cls, path: str) -> list[str]:
+        return [spell(["read", path, "prm"])]
 
     def __init__(self, solver: Solver, binary: list[str], intake: Intake) -> None:
         super().__init__(solver, binary, intake)
@@ -106,6 +112,14 @@ class CplexRequest(MipRequest):
         step.words[1] = os.path.join(os.getcwd(), path)
         self._inputs[step.words[1]] = path
 
+    def export(self, configuration: Configuration) -> str:
+        spellings = {word.lower(): word for word in self._grammar["capitals"]}
+        lines = [f"CPLEX Parameter File Version {self.solver['version']}"]
+        for name, value in configuration.items():
+            words = (spellings.get(word, word.title()) for word in name.split("/"))
+            lines.append(f"CPXPARAM_{'_'.join(words)} {value}")
+        return "\n".join([*lines, ""])
+
     def command(self, configuration: Configuration, slot: Slot) -> Command:
         lines = []
         for step in self._steps:
@@ -116,7 +130,7 @@ class CplexRequest(MipRequest):
                 values = configuration | self.overrides(slot)
                 lines += [f"set {name.replace('/', ' ')} {value}" for name, value in values.items()]
             lines.append(spell(words))
-            if step is self._first_solve and self.solution_name == PRIVATE_SOLUTION:
+            if step is self._first_solve and self.solution_name == PRIVATE_SOLUTION and self.wants_solution:
                 lines.append(f"write {PRIVATE_SOLUTION}")
         if self._mode == "-c":
             return Command([*self.binary, "-c", *lines], cwd=slot.folder)

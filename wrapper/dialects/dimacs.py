@@ -27,13 +27,13 @@ from .request import (
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import mmap
+    from typing import ClassVar
 
     from ..core.intake import Intake
-    from ..core.shapes import Configuration, Solver, Value
+    from ..core.shapes import Configuration, Parameter, Solver
     from .request import Slot
 
 _COMPRESSED = (".gz", ".bz2", ".xz", ".lzma", ".7z", ".zip")
-_VERDICTS = {SOLVED: b"s SATISFIABLE\n", UNSATISFIABLE: b"s UNSATISFIABLE\n"}
 _COLOUR = rb"\x1b\[[0-9;]*m"
 
 
@@ -53,12 +53,20 @@ class DimacsRequest(Request):
     instance_format = "cnf"
     sample_name = "sample.cnf"
     sample = "p cnf 4 5\n1 2 3 0\n-1 -2 0\n-2 -3 4 0\n-1 3 -4 0\n2 -3 -4 0\n"
+    verdicts: ClassVar[dict[str, bytes]] = {SOLVED: b"s SATISFIABLE\n", UNSATISFIABLE: b"s UNSATISFIABLE\n"}
 
     def __init__(self, solver: Solver, binary: list[str], intake: Intake) -> None:
         super().__init__(solver, binary, intake)
         self._arguments: list[Argument] = []
         self._files = list(self._grammar["files"])
         self._proof_on_stdout = False
+        self._spelling = self._grammar.get("spelling", "--{name}={value}")
+        self._dashes = self._spelling.partition("{")[0]
+        self._options = solver["options"] or {  # Without a listing, the parameters are all that we know.
+            name: {"valued": " " in self._spelling and not _is_switch(parameter)}
+            for name, parameter in solver["space"]["parameters"].items()
+        }
+        self._tuned_folders: set[str] = set()
 
         self._read_environment()
         words = intake.arguments[::-1]
@@ -80,7 +88,8 @@ class DimacsRequest(Request):
         if prefix := self._grammar.get("environment_prefix"):
             for variable, value in self.environment.items():
                 if variable.startswith(prefix):
-                    self._pin(variable.removeprefix(prefix).lower(), value)
+                    self._pin(name := variable.removeprefix(prefix).lower(), value)
+                    self.variables |= {variable: value} if name in self._options else {}
 
     def read_header(self, comments: bytes) -> None:
         if self._grammar.get("header_options") and b"--" in comments:
@@ -88,9 +97,9 @@ class DimacsRequest(Request):
                 self._pin(name, "0" if negated else value or "1")
 
     def _pin(self, name: str, value: str) -> None:
-        if name not in self.solver["options"]:
+        if name not in self._options:
             return
-        role = self._grammar["roles"].get("--" + name, "setting")
+        role = self._grammar["roles"].get(self._dashes + name, "setting")
         if role == "unsupported":
             raise StepAside("unsupported option")
         self.limits_work |= role == "work_limit"
@@ -120,12 +129,14 @@ class DimacsRequest(Request):
     def _option(self, word: str, rest: list[str]) -> Argument:
         """`roles` spells an option as it is typed: `-t ` before a separate value, `-O` before an attached one."""
         roles = self._grammar["roles"]
-        if word.startswith("--"):
+        is_long = word.startswith(self._dashes) and len(word.partition("=")[0]) > 2
+        letter = self.solver["space"]["parameters"].get(word[1:])  # A parameter with a name of one letter.
+        if is_long:
             flag, equals, text = word.partition("=")
             prefix, flag = [flag + equals], self._long_flag(flag)
-            if not equals and rest and self.solver["options"].get(flag[2:], {}).get("valued"):
+            if not equals and rest and self._options.get(flag.lstrip("-"), {}).get("valued"):
                 prefix, text = [word, ""], rest.pop()
-        elif word + " " in roles and rest:
+        elif (word + " " in roles or (letter and not _is_switch(letter))) and rest:
             prefix, flag, text = [word, ""], word + " ", rest.pop()
         else:
             prefix, flag, text = [word[:2]], word[:2], word[2:]
@@ -134,9 +145,9 @@ class DimacsRequest(Request):
 
         role = roles.get(f"{flag}={text}") or roles.get(flag)
         name = flag.strip("- ")
-        if role is None and flag.startswith("--no-") and name[3:] in self.solver["options"]:
+        if role is None and is_long and name.startswith("no-") and name[3:] in self._options:
             self._pin(name[3:], "0")
-        elif role is None and flag.startswith("--") and name in self.solver["options"]:
+        elif role is None and (is_long or letter) and name in self._options:
             role = "setting"
         elif role in (None, "unsupported"):
             raise StepAside("unsupported option")
@@ -153,15 +164,27 @@ class DimacsRequest(Request):
         return Argument(role if isinstance(role, str) else "setting", prefix, text)
 
     def _long_flag(self, flag: str) -> str:
-        if self._grammar.get("abbreviations") and flag[2:] not in self.solver["options"]:
-            matches = [name for name in self.solver["options"] if name.startswith(flag[2:])]
+        if self._grammar.get("abbreviations") and flag[2:] not in self._options:
+            matches = [name for name in self._options if name.startswith(flag[2:])]
             if len(matches) == 1:
                 return "--" + matches[0]
         return flag
 
+    def flags(self, configuration: Configuration) -> list[str]:
+        words = []
+        for name, value in configuration.items():
+            dashes, spelling = ("-", "-{name} {value}") if len(name) == 1 else (self._dashes, self._spelling)
+            if isinstance(value, bool):
+                words.append(dashes + "no-" * (not value) + name)
+            else:
+                words += [part.format(name=name, value=value) for part in spelling.split()]
+        return words
+
     def command(self, configuration: Configuration, slot: Slot) -> Command:
+        if configuration:
+            self._tuned_folders.add(slot.folder)
         # Ours come first: where a solver lets the last word win, the user has it.
-        argv = self.binary + [_flag(name, value) for name, value in configuration.items()]
+        argv = self.binary + self.flags(configuration)
         if "colour_flag" in self._grammar and "colour" not in self._roles and os.isatty(1) and os.isatty(2):
             argv.append(self._grammar["colour_flag"])
         if "model_flag" in self._grammar:
@@ -180,7 +203,8 @@ class DimacsRequest(Request):
             elif argument.role == "time_limit" and slot.seconds_left is not None:
                 text = str(max(1, round(slot.seconds_left)))
             argv += argument.words(text)
-        if configuration and self._files == ["seed"]:  # Left to the clock, all lanes would take the same walk.
+        # Left to the clock, all lanes would take the same walk.
+        if (configuration or self.is_repeatable) and self._files == ["seed"]:
             argv.append(str(1 + zlib.crc32(repr(configuration).encode()) // 4))
         return Command(argv, stdin=self.spool)
 
@@ -190,16 +214,20 @@ class DimacsRequest(Request):
 
     def result(self, folder: str, exit_code: int) -> Result:
         status = self._grammar["exit_codes"].get(str(exit_code), FAILED)
-        if status in _VERDICTS and (
-            self._answer(folder).rfind(_VERDICTS[status]) < 0
+        if status in self.verdicts and (
+            self._answer(folder).rfind(self.verdicts[status]) < 0
             or not all(os.path.exists(os.path.join(folder, name)) for name in self.outputs)
         ):
             status = FAILED
-        return Result(status)
+        result = Result(status)
+        # clasp's 30 adds that the model is the only one. Whether it sees that is luck, which our tuning must not add.
+        if status == SOLVED and exit_code == 30 and folder in self._tuned_folders:
+            result.exit_code = 10
+        return result
 
     def solution(self, folder: str) -> bytes:
         answer = self._answer(folder)
-        start = max(0, answer.rfind(_VERDICTS[SOLVED])) if self._proof_on_stdout else 0
+        start = max(0, answer.rfind(self.verdicts[SOLVED])) if self._proof_on_stdout else 0
         lines = re.compile(rb"^v (.*)", re.MULTILINE).findall(answer, start)
         return b" ".join(lines + [b"0"] * self._grammar.get("model_is_unterminated", False))
 
@@ -212,10 +240,8 @@ class DimacsRequest(Request):
         return super().present(lines, folder)
 
 
-def _flag(name: str, value: Value) -> str:
-    if isinstance(value, bool):
-        return f"--{name}" if value else f"--no-{name}"
-    return f"--{name}={value}"
+def _is_switch(parameter: Parameter) -> bool:
+    return isinstance(parameter.get("values", [0])[0], bool)
 
 
 def _compression(path: str) -> str:

@@ -28,6 +28,10 @@ _OPTIONS = "options"
 class HighsRequest(MipRequest):
     conclusion = rb"^Solving report|^Model (name|status)|^Presolve.*(nfeasible|nbounded)|ERROR"
 
+    @classmethod
+    def options_in(cls, path: str) -> list[str]:
+        return ["--options_file", path]
+
     def __init__(self, solver: Solver, binary: list[str], intake: Intake) -> None:
         super().__init__(solver, binary, intake)
         self._flags = self._read_flags(intake.arguments[::-1])
@@ -73,6 +77,9 @@ class HighsRequest(MipRequest):
         if "model_file" in flags:
             self.set_instance(flags.pop("model_file"))
         return flags
+
+    def export(self, configuration: Configuration) -> str:
+        return self.settings_file([f"{name}={str(value).lower()}" for name, value in configuration.items()])
 
     def command(self, configuration: Configuration, slot: Slot) -> Command:
         ours = self.overrides(slot) | {key: os.path.join(slot.folder, name) for key, name in self._files.items()}

@@ -107,6 +107,9 @@ class MipRequest(Request):
             values[names["threads"]] = slot.threads
         return values
 
+    def settings_file(self, lines: list[str]) -> str:
+        return "".join(f"{line}\n" for line in [f"# For {self.solver['name']} {self.solver['version']}", *lines])
+
     def set_instance(self, path: str) -> None:
         if self.instance or not os.path.isfile(path) or is_stream(path):
             raise StepAside("not one model file")

@@ -10,6 +10,8 @@ from ..core.exits import StepAside
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from ..core.intake import Intake
     from ..core.shapes import Configuration, Solver
 
@@ -20,6 +22,7 @@ NO_OPTIMUM = "infeasible or unbounded"  # Unlike UNSATISFIABLE, this rests on fl
 STOPPED = "stopped"  # It gave up, at a limit or on a signal.
 REFUSED = "refused"  # Its licence did not let it solve.
 FAILED = "failed"
+KILLED = "killed"  # Of a call: its caller gave up on it.
 ANSWERS = (SOLVED, UNSATISFIABLE, NO_OPTIMUM)
 
 # Files in each lane's folder.
@@ -89,11 +92,34 @@ class Request:
         self.uses_all_cores = False  # Unless `most_threads` is set.
         self.relative_gap = self.absolute_gap = 0.0
         self.shows_progress = True
+        self.variables: dict[str, str] = {}  # The solver's options that came from the environment.
+        self.is_repeatable = False  # No seed may be left to the clock.
+        self.wants_solution = True  # For the check, even where the caller has asked for none.
+        self.mixes_solvers = False  # Then lanes may read a faulty instance in different ways.
 
     @classmethod
-    def sample_arguments(cls, path: str) -> list[str]:
-        """The plainest command line that solves the instance at `path`."""
-        return [path]
+    def arguments_for(cls, path: str, options: Sequence[str] = ()) -> list[str]:
+        """The plainest command line that solves the instance at `path`, with the user's options."""
+        return [*options, path]
+
+    @classmethod
+    def options_in(cls, path: str) -> list[str]:
+        """The options that stand for a file in the form that `export` gives."""
+        import shlex
+
+        with open(path, encoding="utf-8-sig") as file:
+            words = shlex.split(file.read(), comments=True)
+        return words[1:] if words and not words[0].startswith("-") and "=" not in words[0] else words
+
+    def flags(self, configuration: Configuration) -> list[str]:
+        """A configuration as words of the command line, for a solver that takes it there."""
+        raise NotImplementedError
+
+    def export(self, configuration: Configuration) -> str:
+        """A configuration in the solver's own form, with the solver's name."""
+        import shlex
+
+        return shlex.join([self.solver["name"], *self.flags(configuration)]) + "\n"
 
     def read_header(self, comments: bytes) -> None:
         """Take note of the settings in the comments that open the instance."""

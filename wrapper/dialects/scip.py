@@ -13,6 +13,8 @@ from .script import Words, ends_with_quit, is_number, keyword, spell
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from ..core.intake import Intake
     from ..core.shapes import Configuration, Solver
     from .request import Slot
@@ -43,8 +45,14 @@ class ScipRequest(MipRequest):
     conclusion = rb"^SCIP Status|^presolving detected|ERROR|^error"
 
     @classmethod
-    def sample_arguments(cls, path: str) -> list[str]:
-        return ["-f", path]
+    def arguments_for(cls, path: str, options: Sequence[str] = ()) -> list[str]:
+        if "-c" in options:
+            return [*options, "-c", spell(["read", path]), "-c", "optimize", "-c", "quit"]
+        return [*options, "-f", path]
+
+    @classmethod
+    def options_in(cls, path: str) -> list[str]:
+        return ["-s", path]
 
     def __init__(self, solver: Solver, binary: list[str], intake: Intake) -> None:
         super().__init__(solver, binary, intake)
@@ -156,6 +164,9 @@ class ScipRequest(MipRequest):
         self.note(*self.resolve([word for word in path if word != "advanced"], abbreviated=True), value)
         return [*path, value]
 
+    def export(self, configuration: Configuration) -> str:
+        return self.settings_file(_lines(spell_out(self.solver["space"], configuration)))
+
     def command(self, configuration: Configuration, slot: Slot) -> Command:
         folder, overrides = slot.folder, self.overrides(slot)
         settings = _lines(spell_out(self.solver["space"], configuration)) + self._settings + _lines(overrides)
@@ -174,7 +185,7 @@ class ScipRequest(MipRequest):
             commands = [[*step.words[:-1], os.path.join(folder, step.output)] if step.output else step.words]
             if step.verb == "optimize":
                 commands[:0] = [["set", *name.split("/"), str(value)] for name, value in overrides.items()]
-                if self.solution_name == PRIVATE_SOLUTION:
+                if self.solution_name == PRIVATE_SOLUTION and self.wants_solution:
                     commands.append(["write", "solution", os.path.join(folder, PRIVATE_SOLUTION)])
             if step.is_typed:
                 typed.append(" ".join(map(spell, commands)))

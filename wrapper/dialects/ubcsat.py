@@ -12,6 +12,8 @@ from .request import FAILED, SOLVED, STDOUT, STOPPED, Command, Request, Result, 
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from ..core.intake import Intake
     from ..core.shapes import Configuration, Solver
     from .request import Slot
@@ -24,8 +26,8 @@ class UbcsatRequest(Request):
     sample_name, sample = DimacsRequest.sample_name, DimacsRequest.sample
 
     @classmethod
-    def sample_arguments(cls, path: str) -> list[str]:
-        return ["-alg", "saps", "-cutoff", "max", "-solve", "-i", path]
+    def arguments_for(cls, path: str, options: Sequence[str] = ()) -> list[str]:
+        return ["-alg", "saps", "-cutoff", "max", *options, "-solve", "-i", path]
 
     def __init__(self, solver: Solver, binary: list[str], intake: Intake) -> None:
         super().__init__(solver, binary, intake)
@@ -65,11 +67,13 @@ class UbcsatRequest(Request):
                 raise StepAside("unsupported option")
         return given
 
+    def flags(self, configuration: Configuration) -> list[str]:
+        tuned = (name for name in self._tunable if name in configuration)
+        return [word for name in tuned for word in (f"-{name}", str(configuration[name]))]
+
     def command(self, configuration: Configuration, slot: Slot) -> Command:
-        ours = [
-            word for name in self._tunable if name in configuration for word in (f"-{name}", str(configuration[name]))
-        ]
-        return Command(self.binary + self._arguments + ours)
+        seed = ["-seed", "1"] if self.is_repeatable and "-seed" not in self._arguments else []
+        return Command(self.binary + self._arguments + self.flags(configuration) + seed)
 
     def _model(self, folder: str) -> bytes | None:
         found = re.compile(_MODEL, re.MULTILINE).search(read_file(os.path.join(folder, STDOUT)))

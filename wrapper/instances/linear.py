@@ -34,8 +34,12 @@ class Linear(Content):
         return max(sizes) / min(1.0, min(sizes)) if sizes else 1.0
 
     def check(self, solution: bytes) -> bool:
-        """`solution` has a name and a value on each line. Integers are rounded first: 1e-7 times 1e9 is not 0."""
-        column = {name.encode(): index for index, name in enumerate(self.names)}
+        """`solution` has a name, or `#` and an index, and a value on each line.
+
+        Integers are rounded first: 1e-7 times 1e9 is not 0.
+        """
+        names = map("#{}".format, range(len(self.names))) if solution.startswith(b"#0 ") else self.names
+        column = {name.encode(): index for index, name in enumerate(names)}
         point = [0.0] * len(self.names)
         try:
             for name, text in (line.rsplit(maxsplit=1) for line in solution.splitlines()):

@@ -12,20 +12,20 @@ from random import Random
 import psutil
 
 from ..core import process
-from ..state import files
+from ..state import files, locks, upkeep
 from ..state.home import Home
 
 CPU_SHARE = 0.03  # Of the solvers' CPU time. A fold waits until the calls since the last have paid for it.
 HEAD_START_SECONDS = 0.25  # The first races teach the most.
 MOST_WAITING = 200
 POLL_SECONDS = 0.05
-PATIENCE_SECONDS = 5
+TIDY_SECONDS = 10
 # It outwaits two more calls like the last, within these bounds, so that its imports are paid once.
 SHORTEST_LINGER_SECONDS = 3
 LONGEST_LINGER_SECONDS = 30
 
 
-def linger(home: Home) -> list[str]:
+def linger(home: Home, lock: int) -> list[str]:
     """Fold records as the budget allows, and once more when calls stop coming. Returns the files that are stuck."""
     from .evidence import cpu_seconds
     from .fold import fold
@@ -35,8 +35,9 @@ def linger(home: Home) -> list[str]:
     seen: list[str] = []
     allowance, per_call = time.process_time() + HEAD_START_SECONDS, 0.0
     linger_seconds = float(SHORTEST_LINGER_SECONDS)
-    leave = time.monotonic() + linger_seconds
+    leave, tidy = time.monotonic() + linger_seconds, time.monotonic()
     while os.path.isdir(home.records):
+        locks.renew(lock)
         if (waiting := files.names(home.records)) != seen:
             seen, leave = waiting, time.monotonic() + linger_seconds
         is_leaving = time.monotonic() > leave
@@ -44,7 +45,10 @@ def linger(home: Home) -> list[str]:
             time.process_time() < allowance + per_call * (len(waiting) - len(stuck)) or len(waiting) > MOST_WAITING
         )
         if waiting and waiting != stuck and (is_paid or is_leaving):
-            solves, _ = fold(home, rng, PATIENCE_SECONDS)
+            solves, _ = fold(home, rng)
+            if time.monotonic() > tidy:
+                upkeep.tidy(home)
+                tidy = time.monotonic() + TIDY_SECONDS
             seen = stuck = [name for name in waiting if os.path.exists(os.path.join(home.records, name))]
             earned = CPU_SHARE * sum(map(cpu_seconds, solves))
             allowance, per_call = allowance + earned, earned / (len(solves) or 1)
@@ -57,23 +61,36 @@ def linger(home: Home) -> list[str]:
     return stuck
 
 
-def main(home: Home) -> None:
+def main(home: Home, once: bool) -> None:
+    """`once` is for a call that waits for us, since we would not outlive it."""
     process.use_one_thread()
+    if once:
+        from .fold import fold
+
+        try:
+            fold(home, Random())
+            upkeep.tidy(home)
+        finally:
+            locks.release(0)
+        return
     with contextlib.suppress(psutil.Error):
         # Any lower, and lanes that fill every core would keep it from learning at all.
         psutil.Process().nice(max(10, psutil.Process().nice()))
-    lock: int | None = 0
+    lock: int | None = os.dup(0)
+    process.redirect(0, os.devnull, os.O_RDONLY)
     while lock is not None:
-        stuck = linger(home)
-        os.close(lock)
+        try:
+            stuck = linger(home, lock)
+        finally:
+            locks.release(lock)
         # A call that recorded just before we let go has seen the lock held, and left its record to us.
-        lock = home.try_lock("learner") if set(files.names(home.records)) - set(stuck) else None
+        lock = locks.try_lock(home.lock) if set(files.names(home.records)) - set(stuck) else None
 
 
 if __name__ == "__main__":
     state = Home(sys.argv[1])
     try:
-        main(state)
+        main(state, "--once" in sys.argv[2:])
     except Exception:
         with open(os.open(state.log, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w") as log:
             traceback.print_exc(file=log)

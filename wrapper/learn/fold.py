@@ -2,62 +2,91 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from random import Random
 from typing import Any
 
 from ..core.shapes import Preset, Record, Snapshot, Solver, Workload
 from ..core.strategies import with_defaults
-from ..state import files, snapshots
-from ..state.home import ASIDES, Home
+from ..state import files, snapshots, upkeep
+from ..state.home import LEDGER, Home
+from . import accounts
 from .planner import absorb, new_snapshot, replan
 
+MOST_RELATIVES = 8
+MOST_AT_ONCE = 2000  # Records of one workload, so that a backlog does not have to fit in memory.
 
-def fold(home: Home, rng: Random, patience_seconds: float) -> tuple[list[Record], list[str]]:
+
+def fold(home: Home, rng: Random) -> tuple[list[Record], list[str]]:
     """Returns the solves that were folded in, and what stood in the way of others."""
     solves: list[Record] = []
     problems = []
-    with snapshots.folding(home, patience_seconds):
-        for key, names in snapshots.pending(home).items():
-            try:
-                snapshot = snapshots.load(home, key)
-                records = snapshots.fresh_records(home, names, snapshot)
-                if key == ASIDES:
-                    snapshots.commit(home, key, _count_asides(snapshot, records), [*records])
-                elif snapshot or records:
-                    _fold_workload(home, key, snapshot, records, rng)
-                    solves += records.values()
-            except files.TooNew as error:
-                problems.append(f"{error} is from a later release")
-            except OSError as error:
-                problems.append(str(error))
+    upkeep.adopt_killed_calls(home)
+    for key, names in snapshots.pending(home).items():
+        try:
+            for start in range(0, len(names), MOST_AT_ONCE):
+                some = names[start : start + MOST_AT_ONCE]
+                if key == LEDGER:
+                    _fold_ledger(home, some)
+                else:
+                    solves += update(home, key, rng, some)
+        except files.TooNew as error:
+            problems.append(f"{error} is from a later release")
+        except OSError as error:
+            problems.append(str(error))
     return solves, problems
 
 
-def _count_asides(snapshot: Any, records: dict[str, Any]) -> Any:
-    snapshot = snapshot or {"folded": [], "counts": {}}
-    for record in records.values():
-        counts = snapshot["counts"].setdefault(record["solver"], {})
-        counts[record["reason"]] = counts.get(record["reason"], 0) + 1
-    return snapshot
+def ledger(seen: snapshots.View) -> Any:
+    """With the view's records added."""
+    book = seen.snapshot or {"folded": [], "counts": {}, "recent": [], "retired": {}}
+    for record in seen.records.values():
+        if "reason" in record:
+            counts = book["counts"].setdefault(record["solver"], {})
+            counts[record["reason"]] = counts.get(record["reason"], 0) + 1
+            book["recent"] = [*book["recent"], record][-accounts.MOST_RECENT :]
+        else:
+            book["retired"] = accounts.add([book["retired"], accounts.whole_tally(record)])
+    return book
 
 
-def _fold_workload(home: Home, key: str, snapshot: Snapshot | None, records: dict[str, Record], rng: Random) -> None:
-    if snapshot is None:
-        workload = next(iter(records.values()))["workload"]
-        snapshot = new_snapshot(workload, _inheritance(home, workload))
-    for record in records.values():
-        absorb(snapshot, record)
-    solver = fitted_solver(home, snapshot)
-    plan = replan(snapshot, solver, rng) if solver else None
-    snapshots.commit(home, key, snapshot, [*records])
-    if plan:
-        files.write(home.plan_path(key), plan)
+def _fold_ledger(home: Home, names: list[str]) -> None:
+    while not snapshots.commit(home, seen := snapshots.view(home, LEDGER, names), ledger(seen)):
+        pass
+
+
+def update(
+    home: Home, key: str, rng: Random, names: list[str], change: Callable[[Snapshot | None], Snapshot] | None = None
+) -> list[Record]:
+    """Fold these records into one workload, after any other change, and plan anew. Returns the records."""
+    while True:
+        seen = snapshots.view(home, key, names)
+        snapshot, records = change(seen.snapshot) if change else seen.snapshot, [*seen.records.values()]
+        if not records and names and not change and not (snapshot and set(names) & set(snapshot["folded"])):
+            return []
+        if snapshot is None:
+            if not records:
+                return []
+            snapshot = new_snapshot(records[0]["workload"], _inheritance(home, records[0]["workload"]))
+        for record in records:
+            absorb(snapshot, record)
+        workload, solver = snapshot["workload"], fitted_solver(home, snapshot)
+        plan = solver and replan(snapshot, solver, rng, home.steering(workload["solver"], workload["name"]))
+        if snapshots.commit(home, seen, snapshot):
+            if plan:
+                home.store(home.plan_path(key), plan)
+            return records
 
 
 def fitted_solver(home: Home, snapshot: Snapshot) -> Solver | None:
-    """The profile of the latest binary that raced, as far as it is still in the cache."""
-    solvers = (files.read_or_none(home.cache_path(race["solver_id"])) for race in reversed(snapshot["races"]))
-    return next(filter(None, solvers), None)
+    """The profile of the latest binary that raced, or else of any in the cache that has the workload's version."""
+    workload, cached = snapshot["workload"], [name.removesuffix(".json") for name in files.names(home.cache)]
+    raced = [race["solver_id"] for race in reversed(snapshot["races"]) if race["solver_id"] in cached]
+    for name in dict.fromkeys(raced + [name for name in cached if name.rpartition("-")[0] == workload["solver"]]):
+        solver: Solver | None = files.read_or_none(home.cache_path(name))
+        if solver and solver["version"] == workload["version"] and "failed_at" not in solver:
+            return solver
+    return None
 
 
 def _inheritance(home: Home, workload: Workload) -> list[Preset]:
@@ -70,5 +99,5 @@ def _inheritance(home: Home, workload: Workload) -> list[Preset]:
 
     if not with_defaults(workload["strategy"])["priors"]:
         return []
-    relatives: list[Snapshot] = snapshots.of_solver(home, workload["solver"], workload["name"])
+    relatives: list[Snapshot] = snapshots.of_solver(home, workload["solver"], workload["name"], MOST_RELATIVES)
     return min(relatives, key=distance)["best"] if relatives else []

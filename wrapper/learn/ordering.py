@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
+import math
 import os
 from collections.abc import Mapping, Sequence
-
-import numpy as np
 
 from ..choose.basis import position
 from ..core.shapes import Features
@@ -25,7 +24,7 @@ def predicted(features: Mapping[str, Features], seconds: Mapping[str, float]) ->
     from sklearn.model_selection import KFold, cross_val_predict
 
     table = [position([*one], one) for one in features.values()]
-    logs = np.log([seconds[name] + 0.01 for name in features])
+    logs = [math.log(seconds[name] + 0.01) for name in features]
     forest = RandomForestRegressor(30, max_features="sqrt", random_state=0)
     folds = KFold(min(FOLDS, len(table)), shuffle=True, random_state=0)
     return dict(zip(features, cross_val_predict(forest, table, logs, cv=folds).tolist(), strict=True))

@@ -5,29 +5,37 @@ A method is a package beside this module. Its own `planner` has an `absorb`, an 
 
 from __future__ import annotations
 
+import os
 from importlib import import_module
 from random import Random
 from types import ModuleType
 from typing import Any
 
-from ..core.shapes import Preset, Record, Snapshot, Solver, Strategy, Workload
-from ..core.space import tunable
+from ..core.shapes import Briefing, Configuration, Preset, Record, Snapshot, Solver, Steering, Strategy, Workload
+from ..core.space import allows, normalise, tunable
 from ..core.strategies import with_defaults
-from .evidence import cpu_seconds, observations
+from . import accounts
+from .evidence import observations
 from .ratings import forget_departed, rate
 
 MOST_RACES = 240
-OLD_RACES = 80  # Among this many of the oldest, the long ones are kept longest.
+MOST_LANES = 720  # In all of them. The time for a fit grows with the cube of this.
+TRIES = 3  # How many races a configuration gets that the operator has added.
+OLD_SHARE = 3  # In the oldest third, the long ones are kept longest.
 MOST_QUARANTINED = 500
 
 
 def new_snapshot(workload: Workload, inherited: list[Preset]) -> Snapshot:
     return {
         "workload": workload,
+        "origin": os.urandom(6).hex(),
         "folded": [],
         "calls": 0,
-        "wall_seconds": 0.0,
-        "cpu_seconds": 0.0,
+        "tally": {},
+        "merged": {},
+        "yardsticks": [],
+        "history": [],
+        "recent": [],
         "races": [],
         "pool": [],
         "inherited": inherited,
@@ -42,26 +50,32 @@ def _method(strategy: Strategy) -> ModuleType:
 
 
 def absorb(snapshot: Snapshot, record: Record) -> None:
+    learn_from(snapshot, record)
+    accounts.count(snapshot, record)
+
+
+def learn_from(snapshot: Snapshot, record: Record) -> None:
     strategy = with_defaults(snapshot["workload"]["strategy"])
     snapshot["calls"] += 1
-    snapshot["wall_seconds"] += record["wall_seconds"]
-    snapshot["cpu_seconds"] += cpu_seconds(record)
     rate(snapshot["pool"], record, snapshot["calls"], strategy)
-    quarantine = snapshot["quarantine"]
-    quarantine += [
-        lane["configuration"] for lane in record["lanes"] if lane["blamed"] and lane["configuration"] not in quarantine
-    ]
-    del quarantine[:-MOST_QUARANTINED]
-
+    quarantine(snapshot, [lane["configuration"] for lane in record["lanes"] if lane["blamed"]])
     races = snapshot["races"]
     # A solo call's time says more about its threads than about its configuration.
     if observations(record) and not record.get("solo"):
-        races.append(record)
-    if len(races) > MOST_RACES:
+        races.append(race := record.copy())
+        race.pop("call", None)
+    while len(races) > MOST_RACES or (races[1:] and sum(len(race["lanes"]) for race in races) > MOST_LANES):
+        trials = [index for index, race in enumerate(races) if race.get("training")]
         # Long races decide the total, so they stay longer; but every race goes in the end.
-        shortest = min(range(OLD_RACES), key=lambda index: races[index]["wall_seconds"])
-        del races[shortest if snapshot["calls"] % 10 else 0]
+        shortest = min(range(len(races) // OLD_SHARE + 1), key=lambda index: races[index]["wall_seconds"])
+        # However long `tune` runs, it leaves some room for what calls have shown.
+        del races[trials[0] if len(trials) > 0.7 * len(races) else shortest if snapshot["calls"] % 10 else 0]
     _method(strategy).absorb(snapshot, record)
+
+
+def quarantine(snapshot: Snapshot, configurations: list[Configuration]) -> None:
+    known = snapshot["quarantine"]
+    snapshot["quarantine"] = (known + [one for one in configurations if one and one not in known])[-MOST_QUARANTINED:]
 
 
 def amend(plan: Any, snapshot: Snapshot) -> bool:
@@ -69,12 +83,20 @@ def amend(plan: Any, snapshot: Snapshot) -> bool:
     return plan is not None and bool(_method(with_defaults(snapshot["workload"]["strategy"])).amend(plan, snapshot))
 
 
-def replan(snapshot: Snapshot, solver: Solver, rng: Random) -> Any:
+def replan(snapshot: Snapshot, solver: Solver, rng: Random, steering: Steering | None = None) -> Any:
     """Renew the pool, and reduce what was learned to what a call needs. None if nothing was."""
     strategy = with_defaults(snapshot["workload"]["strategy"])
     if strategy["seed"]:
         rng = Random(f"{strategy['seed']}/{snapshot['calls']}")
-    space = tunable(solver["space"], snapshot["workload"]["pinned"], strategy)
+    banned, added = (steering["banned"], steering["added"]) if steering else ([], [])
+    space = tunable(solver["space"], snapshot["workload"]["pinned"], strategy, banned)
     plan = _method(strategy).replan(snapshot, solver, space, strategy, rng)
     forget_departed(snapshot["pool"])
-    return plan
+    raced = [lane["configuration"] for race in snapshot["races"] for lane in race["lanes"]]
+    raced += snapshot["quarantine"] * TRIES
+    briefing: Briefing = {
+        "calls": snapshot["calls"],
+        "tried": [one for one in added if raced.count(normalise(space, one)) >= TRIES],
+        "yardstick": accounts.yardstick_share(snapshot) if strategy["hatch"] and allows(space, {}) else 0.0,
+    }
+    return plan and plan | briefing

@@ -60,7 +60,9 @@ class Rehearsal:
                 if lane["outcome"] == "lost" and end <= whole and end < cutoff:
                     lane["outcome"], lane["wall_seconds"] = "tied", end - start
         record: Record = {
+            "id": "",
             "workload": self.snapshot["workload"],
+            "host": "",
             "solver_id": "",
             "unix_time": 0,
             "wall_seconds": whole,

@@ -6,7 +6,7 @@ import contextlib
 import os
 import signal
 
-from ..core import process
+from ..core import process, system
 from .signals import CAUGHT, Signals
 
 TYPE_CHECKING = False
@@ -20,6 +20,7 @@ class Child:
     def __init__(self, signals: Signals, body: Callable[[], object], keep: Sequence[int] = ()) -> None:
         self.exit_code: int | None = None
         self.cpu_seconds = 0.0
+        self._waited_seconds = 0.0
         lifeline, self._lifeline = os.pipe()
 
         def begin() -> None:
@@ -44,8 +45,15 @@ class Child:
             with contextlib.suppress(ProcessLookupError, PermissionError):
                 os.killpg(self.pid, number)
 
+    def waited_seconds(self) -> float:
+        """For a core."""
+        if self.exit_code is None:
+            self._waited_seconds = system.waited_seconds(self.pid)
+        return self._waited_seconds
+
     def has_ended(self, wait: bool = False) -> bool:
         if self.exit_code is None:
+            self.waited_seconds()  # Once it is reaped, nothing is left to ask.
             pid, status, usage = os.wait4(self.pid, 0 if wait else os.WNOHANG)
             if pid:
                 self.send(signal.SIGKILL)  # Whatever it left behind.

@@ -15,8 +15,9 @@ if TYPE_CHECKING:
 
 
 class Lane:
-    def __init__(self, configuration: Configuration, folder: str, start_seconds: float) -> None:
+    def __init__(self, configuration: Configuration, folder: str, start_seconds: float, why: str) -> None:
         self.configuration = configuration
+        self.why = why
         self.is_own = not configuration  # It runs the user's own settings, so it is the bare solver.
         self.folder = folder
         self.start_seconds = start_seconds
@@ -42,12 +43,15 @@ class Lane:
     def exit_code(self) -> int:
         return (self.child.exit_code or 0) if self.result.exit_code is None else self.result.exit_code
 
-    def record(self) -> LaneRecord:
+    def record(self, is_published: bool = False) -> LaneRecord:
         return {
             "configuration": self.configuration,
             "start_seconds": round(self.start_seconds, 4),
             "wall_seconds": round(self.wall_seconds, 4),
             "cpu_seconds": round(self.child.cpu_seconds, 4),
+            "waited_seconds": round(min(self.child.waited_seconds(), self.wall_seconds), 4),
+            "why": self.why,
+            "published": is_published,
             "outcome": self.outcome,
             "objective": self.result.objective,
             "bound": self.result.bound,

@@ -7,6 +7,7 @@ import signal
 import time
 
 from ..dialects.request import Slot
+from ..state import files
 from .lane import Lane
 
 TYPE_CHECKING = False
@@ -43,8 +44,9 @@ class Race:
         """Until the user's time limit, which holds for the call as a whole."""
         return (self.request.limit_seconds or float("inf")) - self.seconds()
 
-    def start(self, configuration: Configuration, threads: int | None) -> None:
-        lane = Lane(configuration, os.path.join(self.scratch.path, f"lane{os.urandom(3).hex()}"), self.seconds())
+    def start(self, configuration: Configuration, threads: int | None, why: str) -> Lane:
+        folder = os.path.join(self.scratch.path, f"lane{os.urandom(3).hex()}")
+        lane = Lane(configuration, folder, self.seconds(), why)
         os.mkdir(lane.folder)
         is_late = self.request.limit_seconds and lane.start_seconds > LATE_SECONDS
         command = self.request.command(
@@ -53,6 +55,7 @@ class Race:
         lane.launch(command, self.request.environment, self.signals)
         self.lanes.append(lane)
         self.running.append(lane)
+        return lane
 
     def next_ended(self) -> Lane | None:
         for lane in self.running:
@@ -68,6 +71,13 @@ class Race:
             lane.child.send(signal.SIGKILL)
         for lane in lanes:
             lane.child.kill()
+            files.remove(lane.folder)
+
+    def telling_lanes(self) -> list[Lane]:
+        """The lanes as they stand. Times that include a pause say nothing about a configuration."""
+        for lane in self.running:
+            lane.wall_seconds = self.seconds() - lane.start_seconds
+        return [lane for lane in self.lanes if lane.blamed or not self.was_suspended]
 
     def _retire(self, lane: Lane) -> None:
         self.running.remove(lane)

@@ -8,24 +8,32 @@ import os
 import stat
 import zlib
 
+from ..core import process, system
 from ..core.exits import StepAside
-from .machine import allowed_cpus
+from ..state.files import disk_bytes, remove
 
 RESERVE_BYTES = 16 << 20
 PROBE_BYTES = 1 << 16
 
 
 class Scratch:
-    """`$TMPDIR/solver-auto-UID/HOST-CORES-PID-RANDOM`, locked for as long as its call lives."""
+    """`$TMPDIR/solver-auto-UID/HOST-CORES-PID-RANDOM`, locked for as long as its call lives.
+
+    Work that is no call, and takes no share of the cores, has `aside` for CORES.
+    """
+
+    def __init__(self, is_call: bool = True) -> None:
+        self._is_call = is_call
 
     def __enter__(self) -> Scratch:
         base = os.environ.get("TMPDIR", "")
         self._root = os.path.join(
             os.path.abspath(base) if os.access(base, os.W_OK) else "/tmp", f"solver-auto-{os.geteuid()}"
         )
-        self._host = f"{zlib.crc32(os.fsencode(os.uname().nodename)):x}-"
-        self._cores = f"{self._host}{zlib.crc32(str(sorted(allowed_cpus())).encode()):x}-"
-        self.path = os.path.join(self._root, f"{self._cores}{os.getpid()}-{os.urandom(4).hex()}")
+        self._host = f"{system.host()}-"
+        self._cores = f"{self._host}{zlib.crc32(str(sorted(system.allowed_cpus())).encode()):x}-"
+        prefix = self._cores if self._is_call else f"{self._host}aside-"
+        self.path = os.path.join(self._root, f"{prefix}{os.getpid()}-{os.urandom(4).hex()}")
         while not self._create():
             pass
         self._lock = os.open(self.path, os.O_RDONLY)
@@ -62,10 +70,22 @@ class Scratch:
         """How many calls run on the same cores, this one included."""
         return max(1, sum(name.startswith(self._cores) for name in os.listdir(self._root)))
 
-    def require_room(self) -> None:
-        """Some solvers ignore write errors, so a file that was written on a full disk cannot be trusted."""
+    def has_live_calls(self) -> bool:
+        """On any cores of this host."""
+        names = (name for name in os.listdir(self._root) if name.startswith(self._host) and "-aside-" not in name)
+        return any(not _is_abandoned(os.path.join(self._root, name)) for name in names)
+
+    def _spare_bytes(self) -> float:
         disk = os.statvfs(self.path)
-        if disk.f_blocks and disk.f_bavail * disk.f_frsize < RESERVE_BYTES:
+        return disk.f_bavail * disk.f_frsize - RESERVE_BYTES if disk.f_blocks else float("inf")
+
+    def is_filling(self) -> bool:
+        """Whether lanes have written a third of what the disk had room for."""
+        return self._spare_bytes() < 2 * disk_bytes(self.path)
+
+    def require_room(self, lane_folder: str) -> None:
+        """Some solvers ignore write errors, and publishing copies a lane's files, perhaps to the same disk."""
+        if self._spare_bytes() < disk_bytes(lane_folder):
             raise StepAside("scratch disk is full")
 
     def require_quota(self) -> None:
@@ -75,13 +95,8 @@ class Scratch:
 
 
 def _is_abandoned(path: str) -> bool:
-    try:
-        os.kill(int(path.rsplit("-", 2)[1]), 0)
-    except (ProcessLookupError, PermissionError):
-        pass
-    except (ValueError, OverflowError):
-        return False
-    else:
+    pid = path.rsplit("-", 2)[1]
+    if not pid.isdecimal() or len(pid) > 9 or process.is_alive(int(pid)):
         return False
     try:  # A call in another process namespace is invisible, but holds its lock.
         descriptor = os.open(path, os.O_RDONLY)
@@ -94,11 +109,3 @@ def _is_abandoned(path: str) -> bool:
     finally:
         os.close(descriptor)
     return True
-
-
-def remove(path: str) -> None:
-    """`shutil.rmtree` without its import time. Another call may be sweeping the same folder."""
-    with contextlib.suppress(OSError):
-        for entry in list(os.scandir(path)):
-            (remove if entry.is_dir(follow_symlinks=False) else os.unlink)(entry.path)
-        os.rmdir(path)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from . import machine
+from ..core import system
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 
 MOST_LANES = 8
 SMALL_BYTES = 64 << 20
+CROWDED_SHARE = 0.4  # Of a lane's time, spent waiting for a core.
+CROWDED_SECONDS = 0.2
 
 
 class Width:
@@ -20,9 +22,10 @@ class Width:
     def __init__(self, fixed: int | None, scratch: Scratch, lane_bytes: int, request: Request) -> None:
         self._fixed = fixed
         self._scratch = scratch
-        self._cores = machine.cores()
+        self._cores = system.cores()
         self._lane_bytes = max(lane_bytes, SMALL_BYTES)
         self.most_lanes = min(filter(None, (fixed, request.most_threads)), default=MOST_LANES)
+        self._shortage = ""
         self.threads: int | None = None  # For each lane; None leaves the user's setting.
         threads = request.most_threads or (self._cores // scratch.calls() if request.uses_all_cores else None)
         if threads is not None and (lanes := self.share()) > 1:
@@ -30,8 +33,8 @@ class Width:
         if request.most_threads:
             self.most_lanes = min(self.most_lanes, request.most_threads // (self.threads or request.most_threads))
 
-    def narrow_to_one(self, with_all_threads: bool = False) -> None:
-        self.most_lanes = 1
+    def narrow_to_one(self, why: str, with_all_threads: bool = False) -> None:
+        self.most_lanes, self._shortage = 1, why
         if with_all_threads:
             self.threads = None
 
@@ -40,15 +43,41 @@ class Width:
         return max(1, min(self.most_lanes, self._fixed or self._cores // self._scratch.calls()))
 
     def has_core(self, running: list[Lane]) -> bool:
-        return len(running) < self.share() and (self._fixed is not None or machine.idle_cores() >= 1)
+        if len(running) >= (share := self.share()):
+            return self._note(share < min(self.most_lanes, self._fixed or self._cores), "other calls shared them")
+        return self._fixed is not None or system.idle_cores() >= 1 or self._note(True, "other work kept them busy")
 
     def has_memory(self, running: list[Lane]) -> bool:
         """For one more lane, with as much again to grow into."""
-        return machine.free_bytes() > 2 * max(self._lane_bytes, _largest_bytes(running))
+        free, largest = _memory(running)
+        return free > 2 * max(self._lane_bytes, largest) or self._note(True, "memory was short")
 
-    def is_short_of_memory(self, running: list[Lane]) -> bool:
-        return machine.free_bytes() < max(SMALL_BYTES, _largest_bytes(running) / 2)
+    def is_overdrawn(self, running: list[Lane], seconds: float) -> bool:
+        """Whether a lane must go for good, at this time in the race."""
+        free, largest = _memory(running)
+        waited, age = running[-1].child.waited_seconds(), seconds - running[-1].start_seconds
+        shortages = {
+            "memory was short": free < max(SMALL_BYTES, largest / 2),
+            "the scratch disk was filling": self._scratch.is_filling(),
+            "other work took them": not self._fixed and waited > max(CROWDED_SECONDS, CROWDED_SHARE * age),
+        }
+        for why, is_short in shortages.items():
+            self._note(is_short, why)
+        return any(shortages.values())
+
+    def _note(self, is_short: bool, why: str) -> bool:
+        """Always False: there is no room."""
+        if is_short:
+            self._shortage = why
+        return False
+
+    def describe(self) -> str:
+        limit = f"set to {self._fixed}" if self._fixed else f"{self._cores} core{'s' * (self._cores > 1)}"
+        is_by_threads = not self._shortage and self.most_lanes < (self._fixed or min(self._cores, MOST_LANES))
+        return ", but ".join(filter(None, [limit, "your thread count was less" if is_by_threads else self._shortage]))
 
 
-def _largest_bytes(lanes: list[Lane]) -> int:
-    return max((machine.resident_bytes(lane.child.pid) for lane in lanes), default=0)
+def _memory(lanes: list[Lane]) -> tuple[float, int]:
+    """The free bytes, and those of the largest lane."""
+    sizes = [system.resident_bytes(lane.child.pid) for lane in lanes]
+    return system.free_bytes(sum(sizes)), max(sizes, default=0)

@@ -8,25 +8,33 @@ from ..core.settings import Settings, config_path
 from . import files
 from .home import Home
 
+MOST_BYTES = 1 << 20
+
 
 def load_settings(environ: dict[str, str]) -> Settings:
     settings = Settings({}, environ)
     path = config_path()
     try:
-        with open(path, "rb") as file:
-            content = file.read()
+        found = os.stat(path)
         # The file may move the state folder, so its copy is kept where the environment alone puts that folder.
-        cache = Home(settings.home).cache_path("config")
-        cached = files.read_or_none(cache)
-        if cached and cached["content"] == content.hex():
-            return Settings(cached["config"], environ)
+        cache = Home(settings.live_home).cache_path("config")
+        # The copy names programs to run. Nobody who made the state folder elsewhere can know this stamp.
+        stamp = [found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns]
+        with open(path, "rb") as file:
+            content = file.read(MOST_BYTES)
+        text, cached = content.decode("utf-8-sig"), files.read_or_none(cache)
+        if cached and cached["stamp"] == [*stamp, files.digest(text)]:
+            return Settings(cached["config"], environ, text)
 
         import tomli
 
-        config = tomli.loads(content.decode("utf-8-sig"))
-        settings = Settings(config, environ)
+        config = tomli.loads(text)
+        settings = Settings(config, environ, text)
         if not settings.problems:
-            Home(settings.home, settings.mode == "learn").store(cache, {"content": content.hex(), "config": config})
+            home = Home(Settings({}, environ).live_home, settings.mode == "learn")
+            home.store(cache, {"stamp": [*stamp, files.digest(text)], "config": config})
+    except UnicodeDecodeError as error:
+        settings.problems.append(f"{path}, line {content.count(10, 0, error.start) + 1}: save this file as UTF-8")
     except (OSError, ValueError, TypeError) as error:
         if os.path.lexists(path):
             settings.problems.append(f"{path}: {error}")

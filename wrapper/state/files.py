@@ -1,4 +1,7 @@
-"""The one file format of the state folder: JSON with a format version and a checksum, replaced by rename."""
+"""The one file format of the state folder: JSON with a format version and a checksum, replaced by rename.
+
+A file whose name ends in `.gz` is that, compressed.
+"""
 
 from __future__ import annotations
 
@@ -12,6 +15,9 @@ if TYPE_CHECKING:
     from typing import Any
 
 FORMAT = 1
+DRAFT = ".draft"
+_GZIP = 31
+MOST_UNPACKED_BYTES = 256 << 20
 
 
 class Damaged(Exception):
@@ -34,6 +40,9 @@ def read(path: str) -> Any:
     # A FIFO in a file's place must not block the call.
     with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb", buffering=0) as file:
         content = file.read() or b""
+    if path.endswith(".gz"):
+        with contextlib.suppress(zlib.error):
+            content = zlib.decompressobj(_GZIP).decompress(content, MOST_UNPACKED_BYTES)
     body = content[len(_head(b"")) : -2]
     if content == _head(body) + body + b"}\n":
         return json.loads(body)
@@ -53,26 +62,39 @@ def read_or_none(path: str) -> Any:
 
 def make_folder(path: str) -> None:
     """Unlike `os.makedirs`, make the missing parents private too."""
-    if not os.path.isdir(path):
+    if path and not os.path.isdir(path):
         make_folder(os.path.dirname(path))
         with contextlib.suppress(FileExistsError):
             os.mkdir(path, 0o700)
 
 
+def draft_of(path: str) -> str:
+    return f"{path}.{os.urandom(4).hex()}{DRAFT}"
+
+
 def write(path: str, value: object, durable: bool = False) -> None:
-    body = json.dumps(value, separators=(",", ":")).encode()
     make_folder(os.path.dirname(path))
-    draft = f"{path}.{os.urandom(4).hex()}.draft"
+    replace(path, encode(value, path), durable)
+
+
+def encode(value: object, name: str) -> bytes:
+    body = json.dumps(value, separators=(",", ":")).encode()
+    content = _head(body) + body + b"}\n"
+    return zlib.compress(content, 1, _GZIP) if name.endswith(".gz") else content
+
+
+def replace(path: str, content: bytes, durable: bool = False, mode: int = 0o600) -> None:
+    """A reader finds the old content or the new, whenever the writer is killed."""
+    draft = draft_of(path)
     try:
-        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
-            file.write(_head(body) + body + b"}\n")
+        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as file:
+            file.write(content)
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
         os.replace(draft, path)
     except BaseException:
-        with contextlib.suppress(OSError):
-            os.unlink(draft)
+        remove(draft)
         raise
 
 
@@ -81,3 +103,31 @@ def names(folder: str) -> list[str]:
         return sorted(os.listdir(folder))
     except OSError:
         return []
+
+
+def remove(path: str) -> None:
+    """A file or a tree, without `shutil`'s import time. Another process may be removing it too."""
+    with contextlib.suppress(OSError):
+        if os.path.islink(path) or not os.path.isdir(path):
+            os.unlink(path)
+        else:
+            for name in os.listdir(path):
+                remove(os.path.join(path, name))
+            os.rmdir(path)
+
+
+def disk_bytes(path: str) -> int:
+    """The room that a file or a tree takes."""
+    try:
+        inner = sum(disk_bytes(os.path.join(path, name)) for name in names(path) if not os.path.islink(path))
+        return os.lstat(path).st_blocks * 512 + inner
+    except OSError:
+        return 0
+
+
+def changed_at(path: str) -> float:
+    """By the file system's clock, which hosts that share it have in common; 0 if it is gone."""
+    try:
+        return os.lstat(path).st_mtime
+    except OSError:
+        return 0.0

@@ -3,24 +3,28 @@
 from __future__ import annotations
 
 import contextlib
-import fcntl
 import os
-import sys
 import time
 
-from ..core import process
 from . import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ..core.shapes import Plan, Record, Workload
+    from typing import Any
 
-ASIDES = "asides"
-"""The key under which the reasons for stepping aside are counted."""
+    from ..core.shapes import Record, Steering, Workload
+
+LEDGER = "ledger"
+"""The key under which reasons for stepping aside are counted, and the totals of workloads that had to make room."""
 
 
 def key_of(workload: Workload) -> str:
     return f"{workload['solver']}-{files.digest(workload)}"
+
+
+def new_id() -> str:
+    """Ids sort by time, but nothing else rests on the clock."""
+    return f"{time.time_ns():x}-{os.urandom(4).hex()}"
 
 
 class Home:
@@ -29,62 +33,70 @@ class Home:
     def __init__(self, path: str, writable: bool = True) -> None:
         self.path = path
         self.writable = writable
+        self.has_learner = True  # Otherwise the process that started us sees to the records.
+        self.cache = os.path.join(path, "cache")
+        self.running = os.path.join(path, "running")
         self.records = os.path.join(path, "records")
         self.workloads = os.path.join(path, "workloads")
+        self.steerings = os.path.join(path, "steering")
+        self.kept = os.path.join(path, "kept")
         self.damaged = os.path.join(path, "damaged")
+        self.lock = os.path.join(path, "learner.lock")
         self.log = os.path.join(path, "learner.log")
 
     def cache_path(self, name: str) -> str:
-        return os.path.join(self.path, "cache", f"{name}.json")
+        return os.path.join(self.cache, f"{name}.json")
 
     def plan_path(self, key: str) -> str:
         return os.path.join(self.workloads, key, "plan.json")
 
-    def plan(self, key: str) -> Plan | None:
-        plan: Plan | None = files.read_or_none(self.plan_path(key))
-        return plan
+    def steering_path(self, solver: str, workload_name: str) -> str:
+        return os.path.join(self.steerings, f"{solver}-{files.digest(workload_name)}.json")
+
+    def read(self, path: str) -> Any:
+        """The content, or None. A damaged file is set aside, where `status` finds it. Raises `TooNew`."""
+        try:
+            return files.read(path)
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        except (files.Damaged, IsADirectoryError):
+            if self.writable:
+                name = os.path.relpath(path, self.path).replace(os.sep, ".")
+                with contextlib.suppress(FileNotFoundError):
+                    files.make_folder(self.damaged)
+                    os.replace(path, os.path.join(self.damaged, f"{time.time_ns():x}.{name}"))
+            return None
+
+    def read_or_none(self, path: str) -> Any:
+        try:
+            return self.read(path)
+        except (OSError, files.TooNew):
+            return None
 
     def store(self, path: str, value: object) -> bool:
         if self.writable:
-            with contextlib.suppress(OSError):
+            with contextlib.suppress(OSError, files.TooNew):
+                self.read(path)  # What a later release wrote must stay, and damage must be told.
                 files.write(path, value)
                 return True
         return False
 
-    def _add(self, key: str, value: object) -> bool:
-        return self.store(os.path.join(self.records, f"{key}.{time.time_ns():x}-{os.urandom(4).hex()}.json"), value)
+    def plan(self, key: str) -> Any:
+        return self.read_or_none(self.plan_path(key))
 
-    def add_record(self, record: Record, wake: bool = True) -> None:
-        if self._add(key_of(record["workload"]), record) and wake:
-            self._wake_learner()
+    def steering(self, solver: str, workload_name: str) -> Steering:
+        stored: Steering | None = self.read_or_none(self.steering_path(solver, workload_name))
+        return stored or {"solver": solver, "name": workload_name, "pinned": None, "banned": [], "added": []}
+
+    def _name(self, record: Record) -> str:
+        return f"{key_of(record['workload'])}.{record['id']}.json"
+
+    def marker_path(self, record: Record) -> str:
+        return os.path.join(self.running, self._name(record))
+
+    def add_record(self, record: Record) -> None:
+        self.store(os.path.join(self.records, self._name(record)), record)
 
     def count_aside(self, solver: str, reason: str) -> None:
-        # These can wait for the next solve, unless they pile up.
-        if self._add(ASIDES, {"solver": solver, "reason": reason}) and len(files.names(self.records)) > 100:
-            self._wake_learner()
-
-    def try_lock(self, name: str) -> int | None:
-        """A descriptor that holds the lock until it is closed, or None if another process has it."""
-        descriptor = os.open(os.path.join(self.path, f"{name}.lock"), os.O_RDWR | os.O_CREAT, 0o600)
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except OSError:
-            os.close(descriptor)
-            return None
-        return descriptor
-
-    def _wake_learner(self) -> None:
-        """Start the learner unless one is there. It inherits the lock, so that a crowd starts only one."""
-
-        def become_learner(lock: int) -> None:
-            os.setsid()
-            os.chdir("/")
-            os.dup2(lock, 0)
-            os.execv(sys.executable, [sys.executable, "-P", "-m", "solver_auto.learn.background", self.path])
-
-        with contextlib.suppress(OSError):
-            if (lock := self.try_lock("learner")) is not None:
-                try:
-                    process.detach(lambda: become_learner(lock), [lock])
-                finally:
-                    os.close(lock)
+        aside = {"id": (name := new_id()), "solver": solver, "reason": reason}
+        self.store(os.path.join(self.records, f"{LEDGER}.{name}.json"), aside)

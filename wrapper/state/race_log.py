@@ -11,13 +11,17 @@ from ..core.shapes import Record
 COLUMNS = "unix_time,solver,instance,lane,outcome,start_seconds,wall_seconds,cpu_seconds,configuration\r\n"
 
 
+def as_cell(text: str) -> str:
+    """So that a spreadsheet does not take it for a formula."""
+    return "'" + text if text.startswith(("=", "+", "-", "@", "\t", "\r")) else text
+
+
 def append(path: str, race: Record, instance: str) -> None:
     """One write, so that the rows of calls at the same time do not mix."""
     text = io.StringIO()
-    name = "'" + instance if instance.startswith(("=", "+", "-", "@", "\t", "\r")) else instance  # Not a formula.
     for number, lane in enumerate(race["lanes"], 1):
         times = lane["start_seconds"], lane["wall_seconds"], lane["cpu_seconds"]
-        head = race["unix_time"], race["workload"]["solver"], name, number, lane["outcome"]
+        head = race["unix_time"], race["workload"]["solver"], as_cell(instance), number, lane["outcome"]
         csv.writer(text).writerow([*head, *times, json.dumps(lane["configuration"])])
     with open(path, "ab", buffering=0) as file:
         file.write((COLUMNS * (file.tell() == 0) + text.getvalue()).encode(errors="surrogateescape"))

@@ -1,89 +1,100 @@
-"""Fold records into a snapshot exactly once, and keep snapshots safe from damage."""
+"""Fold records into a snapshot exactly once, without locks.
+
+Each snapshot is a numbered folder, made by a rename that fails if another learner has taken the number. It names the
+records that it holds, and only then are they deleted.
+"""
 
 from __future__ import annotations
 
 import contextlib
+import errno
 import os
-import time
 from collections import defaultdict
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterable
+from typing import Any, NamedTuple
 
 from . import files
 from .home import Home
 
-COPIES = ("snapshot.json", "snapshot.copy.json")
+COPIES = ("snapshot.json.gz", "twin.json.gz")
 
 
-class Busy(Exception):
-    """Another process has held the state folder for too long."""
+class View(NamedTuple):
+    """A key's snapshot, if it has a sound one, and the sound records that are not in it yet, by name."""
 
-
-@contextlib.contextmanager
-def folding(home: Home, patience_seconds: float) -> Iterator[None]:
-    """While this is held, no record moves into a snapshot."""
-    deadline = time.monotonic() + patience_seconds
-    while (lock := home.try_lock("fold")) is None:
-        if time.monotonic() > deadline:
-            raise Busy(f"another process holds {os.path.join(home.path, 'fold.lock')}")
-        time.sleep(0.02)
-    try:
-        yield
-    finally:
-        os.close(lock)
+    key: str
+    generation: int
+    snapshot: Any
+    records: dict[str, Any]
 
 
 def pending(home: Home) -> dict[str, list[str]]:
     """The names of the record files under each key, oldest first."""
     by_key = defaultdict(list)
     for name in files.names(home.records):
-        if name.endswith(".json"):
+        if not name.endswith(files.DRAFT):
             by_key[name.partition(".")[0]].append(name)
     return by_key
 
 
-def _read(home: Home, path: str) -> Any:
-    """The content, or None. A damaged file is set aside, where `status` finds it, if `home` may be written."""
-    try:
-        return files.read(path)
-    except (FileNotFoundError, NotADirectoryError):
-        return None
-    except (files.Damaged, IsADirectoryError):
-        if home.writable:
-            files.make_folder(home.damaged)
-            name = os.path.relpath(path, home.path).replace(os.sep, ".")
-            os.replace(path, os.path.join(home.damaged, f"{time.time_ns():x}.{name}"))
-        return None
+def generation(home: Home, key: str) -> int:
+    return max(map(int, filter(str.isdecimal, files.names(os.path.join(home.workloads, key)))), default=0)
 
 
-def load(home: Home, key: str) -> Any:
-    """The snapshot from its first sound copy, or None."""
-    return next(filter(None, (_read(home, os.path.join(home.workloads, key, name)) for name in COPIES)), None)
+def copies(home: Home, key: str, number: int) -> list[str]:
+    return [os.path.join(home.workloads, key, str(number), name) for name in COPIES]
 
 
-def of_solver(home: Home, solver: str, workload_name: str) -> list[Any]:
-    """The snapshots of one solver and workload name, under every version, setting and strategy."""
-    found = (load(home, key) for key in files.names(home.workloads) if key.startswith(f"{solver}-"))
+def view(home: Home, key: str, names: Iterable[str] = ()) -> View:
+    """As it all stood at one moment. Raises `TooNew` for a snapshot from a later release."""
+    while True:
+        number = generation(home, key)
+        snapshot = next(filter(None, map(home.read, copies(home, key, number))), None)
+        folded, records = set(snapshot["folded"] if snapshot else ()), {}
+        for name in names:
+            with contextlib.suppress(files.TooNew):
+                if name not in folded and (record := home.read(os.path.join(home.records, name))):
+                    records[name] = record
+        if number == generation(home, key):
+            return View(key, number, snapshot, records)
+
+
+def keys(home: Home, solver: str) -> list[str]:
+    """Those of one solver, the last to change first."""
+    found = (key for key in files.names(home.workloads) if key.rpartition("-")[0] == solver)
+    return sorted(found, key=lambda key: -files.changed_at(os.path.join(home.workloads, key)))
+
+
+def of_solver(home: Home, solver: str, workload_name: str, most: int | None = None) -> list[Any]:
+    """The snapshots of one solver and workload name, under every version, setting and strategy; the latest first."""
+    found = []
+    for key in keys(home, solver)[:most]:
+        with contextlib.suppress(files.TooNew):
+            found.append(view(home, key).snapshot)
     return [snapshot for snapshot in found if snapshot and snapshot["workload"]["name"] == workload_name]
 
 
-def fresh_records(home: Home, names: list[str], snapshot: Any) -> dict[str, Any]:
-    """Those of the records that are sound and not in the snapshot yet."""
-    folded = set(snapshot["folded"] if snapshot else ())
-    records = {}
-    for name in names:
-        with contextlib.suppress(files.TooNew):
-            if name not in folded and (record := _read(home, os.path.join(home.records, name))):
-                records[name] = record
-    return records
-
-
-def commit(home: Home, key: str, snapshot: Any, names: list[str]) -> None:
-    """The snapshot names the records that it holds. Only when it is safely stored are they deleted."""
+def commit(home: Home, seen: View, snapshot: Any) -> bool:
+    """Store the snapshot that was made from `seen`. False if another learner has been quicker."""
     undeleted = [name for name in snapshot["folded"] if os.path.exists(os.path.join(home.records, name))]
-    snapshot["folded"] = undeleted + names
-    for copy in COPIES:
-        files.write(os.path.join(home.workloads, key, copy), snapshot, durable=True)
+    snapshot["folded"] = [*undeleted, *seen.records]
+    folder, number = os.path.join(home.workloads, seen.key), seen.generation + 1
+    draft, content = files.draft_of(os.path.join(folder, str(number))), files.encode(snapshot, COPIES[0])
+    try:
+        files.make_folder(draft)
+        for name in COPIES:
+            files.replace(os.path.join(draft, name), content, durable=True)
+        os.rename(draft, os.path.join(folder, str(number)))
+    except OSError as error:
+        files.remove(draft)
+        if error.errno in (errno.ENOTEMPTY, errno.EEXIST):
+            return False
+        raise
+    if generation(home, seen.key) != number:  # We may have been so slow that the number was free again.
+        return False
     for name in snapshot["folded"]:
-        with contextlib.suppress(FileNotFoundError):
-            os.unlink(os.path.join(home.records, name))
+        files.remove(os.path.join(home.records, name))
+    for name in files.names(folder):
+        if name.isdecimal() and int(name) < number:
+            files.remove(os.path.join(folder, name))
+    return True

@@ -61,7 +61,7 @@ class Wrapper:
     def start(self, configuration, timeout, path):
         """rtac reads one line every 5 ms, so it gets just one: the seconds, once there is an answer."""
         folder, (reader, writer) = tempfile.mkdtemp(dir="."), os.pipe()
-        request = KIND(JOB["solver"], JOB["binary"], Intake(KIND.sample_arguments(path), dict(os.environ)))
+        request = KIND(JOB["solver"], JOB["binary"], Intake(KIND.arguments_for(path), dict(os.environ)))
         command = request.command(configuration, Slot(folder, threads=1 if request.uses_all_cores else None))
         started = time.monotonic()
         with open(os.path.join(folder, STDOUT), "wb") as output:

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...choose.basis import expand
-from ...choose.model import CURIOSITIES
+from ...choose.model import CURIOSITIES, FLOOR_SECONDS
 from ...core.shapes import Configuration, Record
 from ...core.space import normalise
 from ..evidence import Observation, observations
@@ -24,11 +24,11 @@ from .regions import lay_out
 from .terms import Array
 
 DRAWS = len(CURIOSITIES)
-FLOOR_SECONDS = 0.01  # Added to every time: differences below it are not worth learning.
 
 # Prior standard deviations for each part of the basis: constant, features, regions, deep regions.
 LEVEL_SD = (2.0, 0.25, 1.0, 0.0)  # In log seconds.
 EFFECT_SD = (0.6, 0.1, 0.8, 0.5)  # As shares of the prior's.
+HOST_SD = 0.5  # In log seconds: how far hosts differ in speed.
 DRIFT_SD = 0.3  # Likewise, for what has changed of late.
 DRIFT_RACES = 40
 INSTANCE_SD = 0.6  # The first guesses at an instance's level and at one run's luck; the fit rescales them together.
@@ -63,7 +63,10 @@ class Hardness:
         # Recency is one more part of the basis. It is 1 for the next call, so the plan adds it to the constant.
         level_sd, effect_sd = np.repeat(LEVEL_SD, parts), np.append(np.repeat(EFFECT_SD, parts), DRIFT_SD)
         scaled = np.column_stack([points, np.exp((race_of - len(races)) / DRIFT_RACES)]) * effect_sd
-        levelled = points * level_sd
+        hosts = np.array([race.get("host", "") for race in races])
+        names = np.unique(hosts) if len(set(hosts)) > 1 else hosts[:0]
+        level_sd = np.append(level_sd, [HOST_SD] * len(names))
+        levelled = np.hstack([points, hosts[race_of, None] == names]) * level_sd
         # The aim is total seconds, so a race that is short for its stream has little say.
         seconds = np.array([race["wall_seconds"] for race in races]) + FLOOR_SECONDS
         noise = NOISE_SD**2 * np.minimum(0.4 + (0.6 * seconds.mean() + 0.03) / seconds, 10)[race_of]
@@ -75,7 +78,8 @@ class Hardness:
         self.scales = fit.scales
         effect_scale, chance_scale = np.sqrt(fit.scales)
         self.spread = float(chance_scale) * math.hypot(INSTANCE_SD, NOISE_SD)
-        self.level = level_sd * (levelled.T @ fit.inverse @ fit.targets)
+        self.level, paces = np.split(level_sd * (levelled.T @ fit.inverse @ fit.targets), [sum(parts)])
+        self.paces = dict(zip(names.tolist(), paces.round(3).tolist(), strict=True))
         self.level[0] += centre
 
         # A posterior draw is a prior draw, corrected by how far it misses the data. The mean is that of a draw of zero.
@@ -119,7 +123,7 @@ def _distinct_runs(races: list[Record]) -> tuple[NDArray[np.intp], NDArray[np.in
     instances: dict[str, int] = {}
     runs: dict[tuple[int, str], tuple[int, int, Observation]] = {}
     for index, race in enumerate(races):
-        instance = instances.setdefault(race["fingerprint"], index)
+        instance = instances.setdefault(race["fingerprint"] + race.get("host", ""), index)
         for seen in observations(race):
             key = instance, str(seen.configuration)
             if key not in runs or not seen.is_bound or seen.seconds > runs[key][2].seconds:

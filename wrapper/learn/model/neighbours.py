@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import TypedDict
 
+from ...choose.model import FLOOR_SECONDS
 from ...choose.neighbours import place
 from ...core.shapes import Basis, Features, Member, Neighbour, Record
 from ...state.files import digest
 from ..evidence import observations
-from .hardness import FLOOR_SECONDS
 
 MOST_OUTLINES = 1000
 FEWEST_REGIONS = 8  # With fewer, the model has races enough for each.

@@ -12,7 +12,7 @@ from ...choose.basis import expand
 from ...core.shapes import Plan, Record, Snapshot, Solver, Space, Strategy
 from ...core.space import every_configuration, normalise
 from ...dialects.request import NO_OPTIMUM
-from ..evidence import observations
+from ..evidence import observations, prediction_error
 from . import neighbours, winners
 from .hardness import Hardness
 from .pool import renew
@@ -22,6 +22,7 @@ from .terms import Array
 RECENT_CALLS = 20
 FEWEST_SAFE_CALLS = 8
 HEIRS = 3
+MOST_ERRORS = 99
 CONFIRMING_ODDS = 2  # Where more than this many answers need confirming for each that does not, tuning cannot lead.
 MOST_SOLOS = 40
 SOLO_COST = 0.4, 0.3  # The prior for `solo_cost`: small solves gain more from a race than from threads.
@@ -43,14 +44,17 @@ def amend(plan: Plan, snapshot: Snapshot) -> bool:
     return True
 
 
+def fit_model(snapshot: Snapshot, solver: Solver, space: Space, strategy: Strategy, rng: Random) -> Hardness:
+    prior = Prior(space, solver if strategy["priors"] else None, snapshot["inherited"])
+    generator = np.random.default_rng(rng.getrandbits(64))
+    return Hardness(prior, snapshot["races"], solver["idle_seconds"], snapshot["memory"].get("scales"), generator)
+
+
 def replan(snapshot: Snapshot, solver: Solver, space: Space, strategy: Strategy, rng: Random) -> Plan | None:
     races, memory = snapshot["races"], snapshot["memory"]
     if not races:
         return None
-    prior = Prior(space, solver if strategy["priors"] else None, snapshot["inherited"])
-    model = Hardness(
-        prior, races, solver["idle_seconds"], memory.get("scales"), np.random.default_rng(rng.getrandbits(64))
-    )
+    model = fit_model(snapshot, solver, space, strategy, rng)
     memory["scales"] = model.scales
     pool = snapshot["pool"] = renew(snapshot["pool"], model, snapshot["quarantine"], rng)
     effects = model.effects([member["configuration"] for member in pool])
@@ -60,7 +64,7 @@ def replan(snapshot: Snapshot, solver: Solver, space: Space, strategy: Strategy,
         {"values": pool[index]["configuration"], "speedup": round(math.exp(-typical[index]), 2)}
         for index in np.argsort(typical)[:HEIRS]
     ]
-    recent = races[-RECENT_CALLS:]
+    recent = [race for race in races if not race.get("training")][-RECENT_CALLS:]
     is_safe = len(recent) >= FEWEST_SAFE_CALLS and all(
         any(lane["outcome"] == "won" for lane in race["lanes"]) for race in recent
     )
@@ -73,10 +77,12 @@ def replan(snapshot: Snapshot, solver: Solver, space: Space, strategy: Strategy,
         len(regions["centres"]) >= neighbours.FEWEST_REGIONS or every_configuration(space)
     )
     presets = (normalise(space, preset["values"]) for preset in solver["presets"])
-    past_winners, winning_configurations = winners.for_plan(memory["winners"], snapshot["quarantine"])
+    past_winners, winning_configurations = winners.for_plan(memory.get("winners", {}), snapshot["quarantine"])
     return {
         "basis": model.basis,
         "level": model.level.round(3).tolist(),
+        "paces": model.paces,
+        "errors": _errors(races, model.spread),
         "idle_seconds": solver["idle_seconds"],
         "spread": round(model.spread, 3),
         "own_races": _by_region(model, had_own),
@@ -91,7 +97,7 @@ def replan(snapshot: Snapshot, solver: Solver, space: Space, strategy: Strategy,
             for index, member in enumerate(pool)
         ],
         "quarantined_presets": [one for one in presets if one in snapshot["quarantine"]],
-        "neighbours": neighbours.for_plan(memory["outlines"] if is_varied else [], model.basis, pool),
+        "neighbours": neighbours.for_plan(memory.get("outlines", []) if is_varied else [], model.basis, pool),
         "winners": past_winners,
         "winning_configurations": winning_configurations,
         "deep_seconds": float(np.median(costs)) if costs else 0.0,
@@ -99,6 +105,14 @@ def replan(snapshot: Snapshot, solver: Solver, space: Space, strategy: Strategy,
         "solo_cost": _solo_cost(model, effects[0], races, memory.get("solos", [])),
         "safe_seconds": max(race["wall_seconds"] for race in recent) if is_safe else None,
     }
+
+
+def _errors(races: list[Record], spread: float) -> list[float]:
+    """A 90% interval from how far the last predictions were off (conformal prediction), once there are enough."""
+    errors = sorted([error for race in races if (error := prediction_error(race)) is not None][-MOST_ERRORS:])
+    outside = (len(errors) + 1) // 20
+    low, high = (errors[outside - 1], errors[-outside]) if outside else (-2 * spread, 2 * spread)
+    return [round(min(low, -0.05), 3), round(max(high, 0.05), 3)]
 
 
 def _by_region(model: Hardness, values: Sequence[float]) -> list[float]:

@@ -13,7 +13,7 @@ import numpy as np
 from ...choose.model import CURIOSITIES
 from ...core.breeding import crossover, mutate
 from ...core.shapes import Configuration, Member, Space
-from ...core.space import allows, every_configuration
+from ...core.space import allows, every_configuration, permitted
 from ..ratings import newcomer
 from .climbing import Climber
 from .hardness import DRAWS, Hardness
@@ -45,7 +45,7 @@ def renew(pool: list[Member], model: Hardness, quarantine: list[Configuration], 
     kept = [member["configuration"] for member in veterans]
 
     climber = Climber(space, model.prior.terms)
-    summits = [climber.best(_tempered(model.term_weights(point), draw)) for draw, point in views]
+    summits = [permitted(space, climber.best(_tempered(model.term_weights(point), draw))) for draw, point in views]
     rated = [member["configuration"] for member in sorted(veterans, key=lambda member: -member["mu"])[:PARENTS]]
     brood = [_child(space, summits + rated, rng) for _ in range(BROOD)]
     candidates = kept + list(filter(is_usable, summits + brood))

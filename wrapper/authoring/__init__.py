@@ -1,0 +1,1 @@
+"""Draft and check the profile of a solver that the user adds."""

@@ -1,0 +1,91 @@
+"""`solver-auto doctor`."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from ..binaries import PORTFOLIO, find_binary, load_solver, not_found, profile_path, solver_names
+from ..core import system
+from ..core.exits import Mistake
+from ..core.profile import read_profile
+from ..core.settings import Settings, config_path
+from ..learn.overview import overview
+from ..race.width import MOST_LANES
+from ..state import files
+from ..state.config import load_settings
+from ..state.home import Home
+from .lookup import home_of
+from .options import json_option, subcommand
+from .printing import counted, show, table
+
+
+@subcommand("solver-auto doctor")
+@json_option
+def command(as_json: bool) -> None:
+    """Check the solvers, the settings, the state and the width.
+
+    It exits with 1 if anything needs mending. A solver that is not installed does not.
+    """
+    settings = load_settings(dict(os.environ))
+    solvers = [_examine(name, settings) for name in solver_names() if name != PORTFOLIO]
+    state = overview(Home(settings.home, writable=False)).summary()
+    nearest = next(folder for folder in (Path(settings.home), *Path(settings.home).parents) if folder.exists())
+    cores = system.cores()
+    report = {
+        "solvers": solvers,
+        "config": config_path() if os.path.exists(config_path()) else None,
+        "mode": settings.mode,
+        "state": {key: state[key] for key in ("home", "calls", "pending")}
+        | {"bytes": files.disk_bytes(settings.home), "is_writable": nearest.is_dir() and os.access(nearest, os.W_OK)},
+        "width": {
+            "cores": cores,
+            "lanes": settings.lanes or min(cores, MOST_LANES),
+            "free_bytes": system.free_bytes(0),
+        },
+        "problems": settings.problems + [one["problem"] for one in solvers if one["problem"]] + state["problems"],
+    }
+    show(report, as_json, describe)
+    if report["problems"]:
+        raise SystemExit(1)
+
+
+def _examine(name: str, settings: Settings) -> dict[str, Any]:
+    found: dict[str, Any] = {"name": name, "path": None, "version": None, "fit": "not installed", "problem": None}
+    try:
+        wanted = read_profile(profile_path(name))["parameters"]
+        if not (binary := find_binary(name, settings, environment := dict(os.environ))):
+            return found | {"problem": not_found(name, settings) if settings.solver_path(name) else None}
+        found["path"] = " ".join(binary)
+        solver = load_solver(name, binary, home_of(settings), environment)
+    except (Mistake, OSError) as error:
+        return found | {"fit": "does not fit", "problem": str(error)}
+    kept = solver["space"]["parameters"]
+    found |= {"version": solver["version"], "fit": f"{len(kept)} of {len(wanted)} parameters"}
+    if not kept:
+        found["problem"] = (
+            f"{found['path']} is not tuned, as the profile does not fit; `solver-auto profile check {name}`"
+        )
+    return found | {"left_out": [one for one in wanted if one not in kept]}
+
+
+def describe(report: dict[str, Any]) -> Iterator[str]:
+    state, width = report["state"], report["width"]
+    rows = ([one["name"], one["version"] or "", one["fit"], one["path"] or ""] for one in report["solvers"])
+    yield from table(rows, ("Solver", "Version", "Profile", "Path"))
+    yield ""
+    sizes = f"{counted(state['calls'], 'call')}, {state['pending']} waiting, {state['bytes'] / 1e6:.1f} MB"
+    yield from table(
+        [
+            ("settings", f"{report['config'] or 'no config.toml'}; mode {report['mode']}"),
+            ("state", f"{state['home']}: {sizes}" + "; read-only, so nothing is learned" * (not state["is_writable"])),
+            (
+                "width",
+                f"up to {width['lanes']}, with {width['cores']} cores and {width['free_bytes'] / 1e9:.1f} GB free",
+            ),
+        ]
+    )
+    yield ""
+    yield from (f"Problem: {problem}" for problem in report["problems"]) if report["problems"] else ["All is well."]

@@ -1,0 +1,100 @@
+"""`solver-auto explain`."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator
+from typing import Any
+
+import click
+
+from ..core.exits import Mistake
+from ..core.shapes import LaneRecord, Record
+from ..dialects.request import SOLVED, STOPPED, UNSATISFIABLE
+from ..learn.overview import overview
+from ..state.home import Home
+from .options import json_option, settings_now, subcommand
+from .printing import counted, duration, show, table, values
+from .repeat import command_line
+from .status import title
+
+_CHECKS = {
+    SOLVED: "its solution was checked against the instance",
+    UNSATISFIABLE: "unsatisfiability cannot be checked; no lane claimed a model",
+    STOPPED: "its incumbent, if any, was checked, and was the best",
+}
+_OUTCOMES = {"lied": "failed the check", "doubted": "could not be trusted", "refused": "no licence"}
+
+
+@subcommand("solver-auto explain 2")
+@click.argument("call", default="1")
+@json_option
+def command(call: str, as_json: bool) -> None:
+    """Show what one call did, and how to repeat it.
+
+    CALL counts back from 1, the last call, or is an id. The last 20 calls of each workload are kept.
+    """
+    settings = settings_now()
+    calls = overview(Home(settings.home, writable=False)).last_calls()
+    by_name = {name: one for number, one in enumerate(calls, 1) for name in (str(number), one["id"])}
+    if not (record := by_name.get("1" if call == "last" else call)):
+        known = f"give a number from 1 to {len(calls)}" if calls else "call a shim such as cadical-auto first"
+        raise Mistake(f"there is no call {call}; {known}")
+    if "reason" in record:
+        aside = {"id": record["id"], "solver": record["solver"], "stepped_aside": record["reason"]}
+        show(aside, as_json, lambda _: [f"Call {record['id']} went to the real {record['solver']}: {record['reason']}"])
+        return
+    lanes = record["lanes"]
+    winner = next((lane for lane in lanes if lane.get("published")), None)
+    explanation = {
+        **{key: record.get(key) for key in ("id", "unix_time", "workload", "status", "features", "deep_features")},
+        **record["call"],
+        "seconds": record["wall_seconds"],
+        "predicted": dict(zip(("low", "seconds", "high"), record.get("predicted", ()), strict=False)),
+        "lanes": lanes,
+        "winner": winner and lanes.index(winner) + 1,
+        "checks": _checks(record, winner),
+        "command": winner and command_line(record, winner, settings),
+    }
+    show(explanation, as_json, describe)
+
+
+def _checks(record: Record, winner: LaneRecord | None) -> str:
+    if not winner:
+        return "none: nothing was published, or the call was suspended"
+    if not winner["configuration"]:
+        return "none needed: the answer is from your own settings"
+    return _CHECKS.get(record["status"], "none: there was no answer")
+
+
+def describe(call: dict[str, Any]) -> Iterator[str]:
+    predicted = {key: duration(seconds) for key, seconds in call["predicted"].items()}
+    facts = {
+        "solver": title(call["workload"]),
+        "instance": call["instance"],
+        "your settings": values(call["workload"]["pinned"], ""),
+        "features": values(call["features"], ""),
+        "deep features": values(call["deep_features"], ""),
+        "predicted": "{seconds} (90%: {low} to {high})".format(**predicted) if predicted else "too little was known",
+        "outcome": f"{call['status']} after {duration(call['seconds'])}",
+        "width": f"{counted(len(call['lanes']), 'lane')}: {call['width']}",
+        "winner": f"lane {call['winner']}" if call["winner"] else "",
+        "checks": call["checks"],
+    }
+    yield f"Call {call['id']}, at {time.strftime('%Y-%m-%d %H:%M:%S', time.localtime(call['unix_time']))}"
+    yield from table((name, text) for name, text in facts.items() if text)
+    yield ""
+    head = "Lane", "Why", "From", "Predicted", "Ran", "Outcome", "Configuration"
+    yield from table(map(_lane, call["lanes"], range(1, 1000)), head)
+    if call["command"]:
+        yield from ("", "To repeat the winning run:", f"  {call['command']}")
+
+
+def _lane(lane: LaneRecord, number: int) -> list[object]:
+    predicted = duration(lane["predicted_seconds"]) if "predicted_seconds" in lane else ""
+    outcome = _OUTCOMES.get(lane["outcome"], lane["outcome"]) + ", quarantined" * lane["blamed"]
+    configuration = (
+        f"{lane['runs'][0]} {values(lane['runs'][1], '')}" if "runs" in lane else values(lane["configuration"])
+    )
+    times = duration(lane["start_seconds"]), predicted, duration(lane["wall_seconds"])
+    return [number, lane["why"], *times, outcome, configuration]

@@ -1,0 +1,31 @@
+"""`solver-auto export`."""
+
+from __future__ import annotations
+
+import click
+
+from .lookup import learned, sample_case
+from .options import json_option, settings_now, solver_argument, subcommand, workload_option
+from .printing import show
+
+
+@subcommand("solver-auto export scip > scip.set")
+@solver_argument
+@workload_option
+@json_option
+def command(solver: str, workload: str | None, as_json: bool) -> None:
+    """Print the champion in the solver's own form.
+
+    That is a command line, a .prm file, a .set file or an options file. It is the champion of the workload with the
+    most calls, and leaves out your own settings. Without a shim, nothing checks its answers.
+    """
+    settings = settings_now(workload)
+    snapshot = learned(solver, settings)
+    champion = snapshot["best"][0]["values"]
+    with sample_case(solver, settings) as case:
+        case.lineup(snapshot["races"][-1]["features"], None)  # A portfolio's members choose by them.
+        text = case.request.export(champion)
+    if as_json:
+        show({**snapshot["workload"], "configuration": champion, "exported": text}, True, list)
+    else:
+        click.echo(text, nl=False)

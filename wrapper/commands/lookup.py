@@ -1,0 +1,95 @@
+"""From a solver's name to its binary, its requests, and what has been learned about it."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import tempfile
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from random import Random
+
+from ..binaries import PORTFOLIO, find_binary, not_found, profile_path
+from ..case import Case, open_case, open_request
+from ..core.exits import Mistake, StepAside
+from ..core.intake import Intake
+from ..core.profile import read_profile
+from ..core.settings import Settings
+from ..core.shapes import Snapshot
+from ..dialects.registry import dialect
+from ..dialects.request import Request
+from ..state import snapshots
+from ..state.home import Home
+
+INSTANCE = "{}"
+
+
+def home_of(settings: Settings) -> Home:
+    return Home(settings.home, settings.mode == "learn")
+
+
+def dialect_of(solver: str) -> type[Request]:
+    return dialect(solver if solver == PORTFOLIO else read_profile(profile_path(solver))["dialect"])
+
+
+def arguments_for(kind: type[Request], path: Path, passed: Sequence[str]) -> list[str]:
+    """The user's arguments are the whole command line if they say where the instance goes, and otherwise options."""
+    name = os.path.join(".", path) if str(path).startswith("-") else str(path)
+    try:
+        if any(INSTANCE in word for word in passed):
+            return [word.replace(INSTANCE, name) for word in passed]
+        return kind.arguments_for(name, passed)
+    except StepAside as reason:
+        raise Mistake(f"{path}: {reason}; rename it") from None
+
+
+def request_for(solver: str, intake: Intake, settings: Settings) -> Request:
+    if not (binary := find_binary(solver, settings, intake.environment)):
+        raise Mistake(not_found(solver, settings))
+    return open_request(solver, binary, intake, settings, home_of(settings))
+
+
+def case_for(solver: str, path: Path, passed: Sequence[str], settings: Settings) -> Case:
+    if not path.is_file():
+        raise Mistake(f"{path} is not a file")
+    intake = Intake(arguments_for(dialect_of(solver), path, passed), dict(os.environ), "")
+    try:
+        request = request_for(solver, intake, settings)
+        if not request.instance:
+            raise StepAside("unsupported arguments")
+        return open_case(request, settings, home_of(settings))
+    except StepAside as reason:
+        raise Mistake(
+            f"such a call goes straight to the real {solver} ({reason}); check the file and options"
+        ) from None
+
+
+@contextlib.contextmanager
+def sample_case(solver: str, settings: Settings, options: Sequence[str] = ()) -> Iterator[Case]:
+    """For what does not depend on an instance. Paths in the options must be absolute."""
+    kind = dialect_of(solver)
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        (sample := Path(kind.sample_name)).write_text(kind.sample)
+        yield case_for(solver, sample, options, settings)
+
+
+def catch_up(settings: Settings) -> Home:
+    """Learn from the records that are waiting, where we may."""
+    if (home := home_of(settings)).writable and snapshots.pending(home):
+        from ..learn.fold import fold
+
+        fold(home, Random())
+    return home
+
+
+def main_workload(solver: str, settings: Settings, home: Home, latest: bool = False) -> Snapshot | None:
+    """Among those with the workload name and the strategy of the settings: the one with most records, or the latest."""
+    found: list[Snapshot] = snapshots.of_solver(home, solver, settings.workload)
+    ours = (one for one in found if one["workload"]["strategy"] == settings.strategy and one["best"])
+    return max(ours, key=lambda one: 0 if latest else one["calls"], default=None)
+
+
+def learned(solver: str, settings: Settings) -> Snapshot:
+    if not (snapshot := main_workload(solver, settings, catch_up(settings))):
+        raise Mistake(f"nothing has been learned about {solver} yet; run {solver}-auto, or `solver-auto tune {solver}`")
+    return snapshot

@@ -1,0 +1,97 @@
+"""The parts of a command line that several commands have."""
+
+from __future__ import annotations
+
+import os
+import re
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ..binaries import solver_names
+from ..core.exits import Mistake
+from ..core.settings import Settings
+from ..state.config import load_settings
+from .printing import complain
+
+SUFFIXES = {"cnf": r"\.(cnf|dimacs)(\.(gz|bz2|xz|lzma))?$", "mip": r"\.(lp|mps|sav|cip)(\.(gz|bz2))?$"}
+MOST_LIST_BYTES = 64 << 20
+
+
+class Passing(click.Command):
+    """What follows `--` is the solver's, and reaches the command as `passed`."""
+
+    def parse_args(self, context: click.Context, words: list[str]) -> list[str]:
+        end = words.index("--") if "--" in words else len(words)
+        rest = super().parse_args(context, words[:end])
+        context.params["passed"] = words[end + 1 :]
+        return rest
+
+    def collect_usage_pieces(self, context: click.Context) -> list[str]:
+        return [*super().collect_usage_pieces(context), "[-- SOLVER ARGUMENTS]"]
+
+
+def subcommand(example: str, is_passing: bool = False) -> Callable[[Callable[..., Any]], click.Command]:
+    return click.command(cls=Passing if is_passing else click.Command, epilog=f"\b\nExample: {example}")
+
+
+class SolverName(click.ParamType):  # type: ignore[type-arg, unused-ignore]
+    name = "solver"
+
+    def convert(self, value: Any, parameter: click.Parameter | None, context: click.Context | None) -> str:
+        known = {name.lower(): name for name in solver_names()}
+        if (name := known.get(value.lower().removesuffix("-auto"))) is None:
+            self.fail(f"{value!r} is none of {', '.join(known.values())}; `solver-auto profile new` adds a solver")
+        return name
+
+    def shell_complete(self, context: click.Context, parameter: click.Parameter, start: str) -> list[Any]:
+        from click.shell_completion import CompletionItem
+
+        return [CompletionItem(name) for name in solver_names() if name.startswith(start)]
+
+
+solver_argument = click.argument("solver", type=SolverName())
+files_argument = click.argument("files", nargs=-1, type=click.Path(path_type=Path, allow_dash=True, readable=False))
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+workload_option = click.option("--workload", metavar="NAME", help="Instead of the workload name in the settings.")
+jobs_option = click.option("-j", "--jobs", type=click.IntRange(1, 4096), help="Solves at once. Default: one a core.")
+scheduler_option = click.option("--scheduler", metavar="ADDRESS", help="Run on the workers of this Dask scheduler.")
+
+
+def settings_now(workload: str | None = None, to_write: bool = False) -> Settings:
+    settings = load_settings(dict(os.environ))
+    for problem in settings.problems:
+        complain(problem)
+    if settings.problems:
+        raise Mistake("until this is mended, every call goes straight to the real solver")
+    if to_write and settings.home != settings.live_home:
+        raise Mistake("a snapshot does not change; unset SOLVER_AUTO_SNAPSHOT")
+    settings.workload = settings.workload if workload is None else workload
+    return settings
+
+
+def instances(given: Sequence[Path], instance_format: str, skipping: Path | None = None) -> list[Path]:
+    """Each file once. A folder stands for the instances below it, and `-` for a list on stdin."""
+    listed = [one for path in given for one in (_listed_on_stdin() if str(path) == "-" else [path])]
+    found, skipped = [], skipping and skipping.resolve()
+    for path in listed:
+        if not path.is_dir():
+            found.append(path)
+            continue
+        for inner in sorted(path.rglob("*")):
+            is_hidden = any(part.startswith(".") for part in inner.relative_to(path).parts)
+            is_instance = re.search(SUFFIXES[instance_format], inner.name, re.IGNORECASE) and inner.is_file()
+            if is_instance and not is_hidden and not (skipped != path.resolve() and skipped in inner.resolve().parents):
+                found.append(inner)
+    return [*{path.resolve(): path for path in reversed(found)}.values()][::-1]
+
+
+def _listed_on_stdin() -> list[Path]:
+    if len(content := sys.stdin.buffer.read(MOST_LIST_BYTES + 1)) > MOST_LIST_BYTES:
+        raise Mistake(f"the list on stdin is over {MOST_LIST_BYTES >> 20} MiB; give it in parts")
+    text = content.decode("utf-8-sig", "surrogateescape")
+    lines = text.split("\0") if "\0" in text else re.split(r"\r\n|\r|\n", text)
+    return [Path(line if os.path.lexists(line) else line.strip()) for line in lines if line.strip()]

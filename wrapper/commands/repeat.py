@@ -1,0 +1,69 @@
+"""A shell command that runs one lane of a past call with the real solver alone."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import shlex
+import tempfile
+from pathlib import Path
+
+from ..core.exits import Mistake, StepAside
+from ..core.intake import Intake
+from ..core.settings import Settings
+from ..core.shapes import Configuration, LaneRecord, Record
+from ..dialects.request import Request, Slot
+from .lookup import dialect_of, request_for, sample_case
+
+
+def command_line(record: Record, lane: LaneRecord, settings: Settings) -> str:
+    call, here = record["call"], os.getcwd()
+    solver, configuration = lane.get("runs") or (record["workload"]["solver"], lane["configuration"])
+    arguments = call["arguments"]
+    if "runs" in lane:
+        arguments = dialect_of(solver).arguments_for(
+            call["instance"].replace("-", "/dev/stdin", call["instance"] == "-")
+        )
+        arguments += call["arguments"][1:]
+    try:
+        with contextlib.chdir(call["folder"]):
+            request = request_for(solver, Intake(arguments, dict(os.environ), call["script"]), settings)
+            steps = _steps(request, configuration, call["threads"], call["variables"])
+    except (StepAside, OSError):  # A modelling library has deleted its files.
+        with contextlib.suppress(Mistake), sample_case(solver, settings) as case:
+            steps = _steps(case.request, configuration, call["threads"], call["variables"])
+            return f"{_joined(steps)}  # The call's files are gone: put in your instance, and add your own options."
+        return ""
+    except Mistake:  # The solver is not on this machine.
+        return ""
+    line = _joined([f"cd {shlex.quote(call['folder'])}"] * (call["folder"] != here) + steps)
+    return line + "  # With the instance on stdin." * (call["instance"] == "-")
+
+
+def _joined(steps: list[str]) -> str:
+    return steps[0] if len(steps) == 1 else f"({' && '.join(steps)})"
+
+
+def _steps(request: Request, configuration: Configuration, threads: int | None, variables: dict[str, str]) -> list[str]:
+    """Files that the lane needs, such as its options, are written to a new folder `$d`."""
+    request.wants_solution = False
+    with tempfile.TemporaryDirectory() as folder:
+        command = request.command(configuration, Slot(folder, threads=threads))
+
+        def quote(word: str) -> str:
+            for name, output in sorted(request.outputs.items(), reverse=True):
+                word = word.replace(
+                    os.path.join(folder, name), os.path.abspath(output.path) if command.cwd else output.path
+                )
+            return '"$d"'.join(part and shlex.quote(part) for part in word.split(folder)) or "''"
+
+        steps = []
+        for path in sorted(Path(folder).iterdir()):
+            lines = [] if path.is_symlink() else os.fsdecode(path.read_bytes()).splitlines()
+            making = f"printf '%s\\n' {' '.join(map(quote, lines))} >"
+            steps.append((f"ln -s {quote(os.readlink(path))} " if path.is_symlink() else making) + quote(str(path)))
+        argv = command.argv[2:] if command.argv[0].endswith("/stdbuf") else command.argv
+        words = [f"{name}={quote(value)}" for name, value in variables.items()] + [*map(quote, argv)]
+        steps += ['cd "$d"'] * bool(command.cwd)
+        steps.append(" ".join(words + [f"<{quote(command.stdin)}"] * (command.stdin != os.devnull)))
+    return ["d=$(mktemp -d)"] * any('"$d"' in step for step in steps) + steps

@@ -1,0 +1,121 @@
+"""`solver-auto snapshot`, `forget`, `dump` and `merge`."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+import sys
+from pathlib import Path
+from random import Random
+
+import click
+
+from ..core.exits import Mistake
+from ..core.settings import PLAIN_NAME
+from ..state import files, kept, snapshots
+from ..state.home import LEDGER, Home, key_of
+from .lookup import catch_up
+from .options import json_option, settings_now, solver_argument, subcommand, workload_option
+from .printing import complain, counted, say, show
+
+
+@subcommand("solver-auto snapshot paper; SOLVER_AUTO_SNAPSHOT=paper cadical-auto f.cnf")
+@click.argument("name", required=False)
+@click.option("--delete", is_flag=True, help="Remove it instead.")
+@json_option
+def snapshot(name: str | None, delete: bool, as_json: bool) -> None:
+    """Freeze the state under a name, or list the names.
+
+    Calls with SOLVER_AUTO_SNAPSHOT=NAME repeat themselves, while other calls go on learning.
+    """
+    settings = settings_now(to_write=name is not None)
+    if name is None:
+        names = [one for one in files.names(settings.snapshot_home("")) if not one.endswith(files.DRAFT)]
+        show(names, as_json, lambda _: names or ["There is no snapshot. `solver-auto snapshot NAME` makes one."])
+        return
+    if not re.fullmatch(PLAIN_NAME, name):
+        raise Mistake("a snapshot's name may have only letters, digits, - and _")
+    target = settings.snapshot_home(name)
+    if os.path.exists(target) != delete:
+        raise Mistake(f"there is no snapshot {name}" if delete else f"{name} exists; take another name, or --delete it")
+    if delete:
+        shutil.rmtree(target)
+        say(f"Deleted the snapshot {name}.")
+        return
+    home, copy = catch_up(settings), Home(files.draft_of(target))
+    files.make_folder(copy.path)
+    for key in set(files.names(home.workloads)) - {LEDGER}:
+        if (seen := snapshots.view(home, key)).snapshot:
+            snapshots.commit(copy, seen, seen.snapshot)
+    plans = map(home.plan_path, files.names(home.workloads))
+    for path in [*plans, *map(str, [*Path(home.cache).glob("*-*.json"), *Path(home.steerings).glob("*.json")])]:
+        if content := files.read_or_none(path):
+            files.write(os.path.join(copy.path, os.path.relpath(path, home.path)), content, durable=True)
+    os.rename(copy.path, target)
+    say(f"Calls with SOLVER_AUTO_SNAPSHOT={name} now use the state as it stands.")
+
+
+@subcommand("solver-auto forget cbc --workload nightly")
+@solver_argument
+@workload_option
+@click.option("-y", "--yes", is_flag=True, help="Do not ask first, at a terminal.")
+def forget(solver: str, workload: str | None, yes: bool) -> None:
+    """Delete what was learned about a solver and workload name.
+
+    Its kept instances go too. Pins, bans and snapshots stay.
+    """
+    settings = settings_now(workload, to_write=True)
+    settings.mode = "learn"
+    home = catch_up(settings)
+    found = snapshots.of_solver(home, solver, settings.workload)
+    calls = counted(sum(one["tally"].get("calls", 0) for one in found), "call")
+    if found and not yes and sys.stdin.isatty():
+        click.confirm(f"Forget {calls} of {solver}?", abort=True)
+    for one in found:
+        files.remove(os.path.join(home.workloads, key_of(one["workload"])))
+    files.remove(kept.folder_of(home, solver, settings.workload))
+    if not found:
+        raise Mistake(f"nothing is known of {solver} under that workload name; `solver-auto status` shows the names")
+    say(f"Forgot {calls} of {solver}.")
+
+
+@subcommand("solver-auto dump state.json.gz")
+@click.argument("file", type=click.Path(dir_okay=False))
+def dump(file: str) -> None:
+    """Write what was learned to one file, for `merge`.
+
+    It has no instances, paths or command lines.
+    """
+    from ..learn.merging import bundle
+
+    if os.path.lexists(file) and not files.read_or_none(file):
+        raise Mistake(f"{file} exists, and is no dump; take another name")
+    content = bundle(catch_up(settings_now()))
+    files.replace(file, files.encode(content, file), durable=True)
+    say(f"Wrote {counted(len(content['snapshots']), 'workload')} to {file}.")
+
+
+@subcommand("solver-auto merge state.json.gz")
+@click.argument("source", type=click.Path(exists=True))
+def merge(source: str) -> None:
+    """Add what another machine has learned.
+
+    SOURCE is a file from `dump`, or a state folder. To merge it again adds only what is new.
+    """
+    from ..learn import merging
+
+    settings = settings_now(to_write=True)
+    if os.path.isdir(source):
+        content = merging.bundle(Home(source, writable=False))
+    elif not isinstance(content := files.read_or_none(source), dict) or content.keys() != {"snapshots", "steerings"}:
+        raise Mistake(f"{source} is damaged, from a later release, or no dump; make it again with `solver-auto dump`")
+    if not any(content.values()):
+        raise Mistake(f"{source} holds nothing to merge; give a state folder, or a file from `solver-auto dump`")
+    settings.mode = "learn"
+    problems = merging.merge(catch_up(settings), content, settings, Random())
+    for problem in problems:
+        complain(problem)
+    say(f"Merged {counted(max(0, len(content['snapshots']) - len(problems)), 'workload')}.")
+    if problems:
+        raise SystemExit(1)

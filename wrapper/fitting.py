@@ -1,0 +1,64 @@
+"""A profile, narrowed to what one binary was found to accept."""
+
+from __future__ import annotations
+
+import math
+import re
+
+from .binaries import read_experience
+from .core.space import is_forbidden, is_integer, normalise
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from .core.shapes import Option, Parameter, Solver, Space, Value
+
+
+def fitted(profile: dict[str, Any], findings: Solver) -> Solver:
+    """Of the findings, only the names, the listing, the refused values and the idle time are kept."""
+    solver = findings.copy()
+    solver["dialect"], solver["grammar"] = profile["dialect"], profile["grammar"]
+    space: Space = {"parameters": {}, "forbidden": profile["forbidden"]}
+    for name, parameter in profile["parameters"].items() if "failed_at" not in findings else ():
+        is_listed = name in solver["options"] or "listing" not in profile
+        if is_listed and (narrowed := fit(parameter, solver["options"].get(name, {}))):
+            space["parameters"][name] = narrowed
+    for name, value in solver["refused"]:
+        drop(space, name, value)
+    versions = profile["experience"]
+    solver["experience"] = next((name for name in versions if re.match(versions[name], solver["version"])), "")
+    solver["space"], solver["presets"] = space, []
+    for preset in profile["presets"] + read_experience(solver["experience"])["presets"]:
+        if (values := normalise(space, preset["values"])) and not is_forbidden(space, values):
+            solver["presets"].append(preset | {"values": values})
+    return solver
+
+
+def drop(space: Space, name: str, value: Value) -> None:
+    """A choice loses that value. A range with a bad end goes altogether."""
+    parameters = space["parameters"]
+    if values := [other for other in parameters.get(name, {}).get("values", ()) if other != value]:
+        parameters[name]["values"] = values
+    else:
+        parameters.pop(name, None)
+
+
+def fit(parameter: Parameter, option: Option) -> Parameter | None:
+    """The profile's parameter within the binary's range and with its default; None if no choice is left."""
+    fitted = parameter.copy()
+    if "default" in option:
+        fitted["default"] = option["default"]
+    low, high = option.get("low", -math.inf), option.get("high", math.inf)
+    if factor := fitted.pop("around", None):
+        middle = fitted.get("default")
+        if not isinstance(middle, int | float) or middle <= 0:
+            return None
+        ends = [middle / factor, middle * factor]
+        fitted |= {"range": [math.ceil(end) for end in ends] if isinstance(middle, int) else ends, "log": True}
+    if "values" in fitted:
+        fitted["values"] = [value for value in fitted["values"] if isinstance(value, str) or low <= value <= high]
+        return fitted if set(fitted["values"]) - {fitted.get("default")} else None
+    number = int if is_integer(fitted) else float
+    fitted["range"] = [number(max(fitted["range"][0], low)), number(min(fitted["range"][1], high))]
+    return fitted if fitted["range"][0] < fitted["range"][1] else None

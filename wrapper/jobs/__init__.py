@@ -1,0 +1,1 @@
+"""Many solves at once, here or on a cluster: what `batch` and `tune` stand on."""

@@ -1,0 +1,84 @@
+"""One solve or trial, in a form that any executor can run: `perform(job)` needs nothing else."""
+
+from __future__ import annotations
+
+import json
+import os
+import subprocess
+import sys
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ..core.shapes import Trial
+from ..race.scratch import Scratch
+
+RETURNED = "solver-auto-out"  # In a job's own folder: what is written here goes back with the result.
+
+
+@dataclass
+class Job:
+    """With `inputs`, it runs in a new folder of those files, and with the state in `lent`; otherwise in `folder`."""
+
+    solver: str
+    arguments: list[str]
+    settings: dict[str, Any]
+    folder: str = "."
+    stdin: str = os.devnull
+    stdout: str = os.devnull
+    stderr: str = os.devnull
+    trial: Trial | None = None
+    inputs: dict[str, bytes] | None = None
+    lent: dict[str, bytes] = field(default_factory=dict)
+
+    def script(self) -> str:
+        """The start of stdin, where commands may name further files."""
+        with open(os.path.join(self.folder, self.stdin), "rb") as file:
+            return os.fsdecode(file.read(1 << 13))
+
+
+@dataclass
+class Done:
+    """`receipt` has the `records`, and perhaps a reason for stepping `aside`, an `error`, or a `trial`'s outcome."""
+
+    receipt: dict[str, Any]
+    exit_code: int | None = None
+    seconds: float = 0.0
+    outputs: dict[str, bytes] = field(default_factory=dict)
+
+
+def perform(job: Job) -> Done:
+    with Scratch(is_call=False) as scratch:
+        own, folder, lent = Path(scratch.path), Path(job.folder), None
+        if job.inputs is not None:
+            folder, lent = _unpack(job.inputs, own / "work"), str(_unpack(job.lent, own / "state"))
+            (folder / RETURNED).mkdir(exist_ok=True)
+        lifeline, ours = os.pipe()
+        order = {name: getattr(job, name) for name in ("solver", "arguments", "settings", "trial")}
+        order |= {"lent": lent, "lifeline": lifeline, "receipt": str(own / "receipt")}
+        (own / "order").write_text(
+            json.dumps(order | {"program": sys.executable if lent else os.path.abspath(sys.argv[0])})
+        )
+        started = time.monotonic()
+        with (
+            open(lifeline, "rb"),
+            open(ours, "wb"),
+            open(folder / job.stdin, "rb") as stdin,
+            open(folder / job.stdout, "wb") as stdout,
+            open(folder / job.stderr, "wb") as stderr,
+        ):
+            command = [sys.executable, "-P", "-c", "from solver_auto.errand import main; main()", str(own / "order")]
+            code = subprocess.call(command, stdin=stdin, stdout=stdout, stderr=stderr, cwd=folder, pass_fds=[lifeline])
+        seconds, receipt = time.monotonic() - started, own / "receipt"
+        news = json.loads(receipt.read_bytes()) if receipt.exists() else {"error": f"it ended with code {code}"}
+        outputs = {path.name: path.read_bytes() for path in (folder / RETURNED).iterdir()} if lent else {}
+        return Done(news, code, seconds, outputs)
+
+
+def _unpack(contents: dict[str, bytes], folder: Path) -> Path:
+    folder.mkdir()
+    for name, content in contents.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+    return folder

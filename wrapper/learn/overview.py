@@ -1,0 +1,106 @@
+"""Everything that a state folder holds, with the waiting records counted in. It changes nothing."""
+
+from __future__ import annotations
+
+import contextlib
+import glob
+import os
+from dataclasses import dataclass
+from typing import Any
+
+from ..core.shapes import Snapshot
+from ..state import files, snapshots, upkeep
+from ..state.home import LEDGER, Home
+from . import accounts
+from .fold import ledger
+from .planner import new_snapshot
+
+
+@dataclass
+class Overview:
+    home: Home
+    workloads: list[tuple[Snapshot, int]]  # With how many of its records are waiting.
+    ledger: Any
+    problems: list[str]
+
+    def last_calls(self) -> list[Any]:
+        """Records and reasons for stepping aside, the latest first."""
+        calls = [record for snapshot, _ in self.workloads for record in snapshot["recent"]] + self.ledger["recent"]
+        return sorted(calls, key=lambda call: call["id"], reverse=True)
+
+    def summary(self) -> dict[str, Any]:
+        workloads = [self._describe(*pair) for pair in self.workloads]
+        return {
+            "home": self.home.path,
+            "calls": sum(workload["calls"] for workload in workloads) + int(self.ledger["retired"].get("calls", 0)),
+            "pending": sum(workload["pending"] for workload in workloads),
+            "workloads": workloads,
+            "stepped_aside": self.ledger["counts"],
+            "problems": self.problems,
+        }
+
+    def _describe(self, snapshot: Snapshot, pending: int) -> dict[str, Any]:
+        tally = accounts.whole_tally(snapshot)
+        best: Any = snapshot["best"][0] if snapshot["best"] else {}
+        steering = self.home.steering(snapshot["workload"]["solver"], snapshot["workload"]["name"])
+        quality = {key: tally[key] / (tally["compared"] or 1) for key in ("gap", "own_gap")}
+        return {
+            **snapshot["workload"],
+            **{key: int(tally[key]) for key in ("calls", "stopped", "killed", "trials")},
+            **{key: round(tally[key], 3) for key in ("seconds", "cpu_seconds")},
+            "pending": pending,
+            "saved": accounts.saving(tally, snapshot["yardsticks"]),
+            "quality": quality | {key: int(tally[key]) for key in ("compared", "better")}
+            if tally["compared"]
+            else None,
+            "predictions": {"made": int(tally["predictions"]), "held": int(tally["held"])},
+            "champion": best.get("values"),
+            "predicted_speedup": best.get("speedup"),
+            "steering": {key: value for key, value in steering.items() if key not in ("solver", "name")},
+            "pool": snapshot["pool"],
+            "quarantined": snapshot["quarantine"],
+        }
+
+
+def overview(home: Home) -> Overview:
+    killed = dict(upkeep.killed_calls(home))
+    pending = snapshots.pending(home)
+    found = Overview(home, [], ledger(snapshots.View(LEDGER, 0, None, {})), _damage(home))
+    for key in sorted({*files.names(home.workloads), *pending, *(name.partition(".")[0] for name in killed)}):
+        try:
+            seen = snapshots.view(home, key, pending[key])
+        except (files.TooNew, OSError):  # It is among the problems.
+            continue
+        records = [*seen.records.values()]
+        # One that a learner has adopted since we looked is among the records, or in the snapshot.
+        records += [
+            one for name, one in killed.items() if name.startswith(key) and os.path.exists(home.marker_path(one))
+        ]
+        if key == LEDGER:
+            found.ledger = ledger(seen)
+        elif seen.snapshot or records:
+            snapshot = seen.snapshot or new_snapshot(records[0]["workload"], [])
+            for record in records:
+                accounts.count(snapshot, record)
+            found.workloads.append((snapshot, len(records)))
+    return found
+
+
+def _damage(home: Home) -> list[str]:
+    problems = [
+        f"damaged and set aside; delete it once you have seen this: {os.path.join(home.damaged, name)}"
+        for name in files.names(home.damaged)
+    ]
+    if os.path.exists(home.log):
+        problems.append(f"the learner has failed; read the reason, then delete it: {home.log}")
+    for pattern in ("cache/*", "records/*", "running/*", "steering/*", "workloads/*/*", "workloads/*/*/*"):
+        for path in sorted(glob.glob(os.path.join(glob.escape(home.path), pattern + ".json*"))):
+            try:
+                with contextlib.suppress(FileNotFoundError):
+                    if files.DRAFT not in path.removeprefix(home.path):
+                        files.read(path)
+            except files.TooNew:
+                problems.append(f"from a later release, and left alone; upgrade solver-auto: {path}")
+            except (files.Damaged, OSError):
+                problems.append(f"damaged or unreadable; it is set aside when next needed: {path}")
+    return problems

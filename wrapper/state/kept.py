@@ -1,0 +1,44 @@
+"""Recent calls with their instances, for `solver-auto tune`. Nothing is kept unless the user has asked for it."""
+
+from __future__ import annotations
+
+import os
+import shutil
+
+from ..core.parcel import Parcel
+from . import files
+from .home import Home
+from .upkeep import oldest_first
+
+MOST_BYTES = 64 << 20  # Of one call.
+CALL, STDIN = ".call.json", ".stdin"
+
+
+def folder_of(home: Home, solver: str, workload_name: str) -> str:
+    return os.path.join(home.kept, f"{solver}-{files.digest(workload_name)}")
+
+
+def keep(folder: str, fingerprint: str, parcel: Parcel, piped: str | None, most: int) -> None:
+    """`piped` is our copy of an instance that came on stdin."""
+    sources = parcel.sources | ({STDIN: piped} if piped else {})
+    target = os.path.join(folder, fingerprint)
+    if os.path.exists(target) or sum(map(os.path.getsize, sources.values())) > MOST_BYTES:
+        return
+    files.make_folder(draft := files.draft_of(target))
+    try:
+        files.write(os.path.join(draft, CALL), parcel.arguments)
+        files.replace(os.path.join(draft, STDIN), os.fsencode(parcel.script))
+        for name, source in sources.items():
+            files.make_folder(os.path.dirname(os.path.join(draft, name)))
+            shutil.copyfile(source, os.path.join(draft, name))
+        os.rename(draft, target)
+    finally:
+        files.remove(draft)
+    for path in oldest_first(folder)[:-most]:
+        files.remove(path)
+
+
+def calls(folder: str) -> dict[str, list[str]]:
+    """The arguments of each kept call, by the folder in which it is to run."""
+    found = {path: files.read_or_none(os.path.join(path, CALL)) for path in oldest_first(folder)}
+    return {path: words for path, words in found.items() if words is not None and not path.endswith(files.DRAFT)}

@@ -1,0 +1,72 @@
+"""Take up what killed processes left behind, and keep the state folder within its size."""
+
+from __future__ import annotations
+
+import contextlib
+import glob
+import os
+from collections.abc import Iterator
+
+from ..core import process, system
+from ..core.shapes import Record
+from . import files, snapshots
+from .home import LEDGER, Home, new_id
+
+MOST_WORKLOAD_BYTES = 32 << 20
+MOST_CACHED = 100
+MOST_DAMAGED = 20
+SILENT_SECONDS = 120  # A running call renews its marker before its age doubles. This is the margin.
+DRAFT_SECONDS = 3600
+
+
+def killed_calls(home: Home) -> Iterator[tuple[str, Record]]:
+    """The markers whose calls have gone, by name."""
+    for name in files.names(home.running):
+        path = os.path.join(home.running, name)
+        if name.endswith(".json") and (marker := home.read_or_none(path)):
+            space, pid = marker["process"]
+            silence = files.changed_at(home.records) - files.changed_at(path)
+            is_silent = silence > SILENT_SECONDS + marker["wall_seconds"]
+            if not process.is_alive(pid) if space == system.process_space() else is_silent:
+                yield name, marker
+
+
+def adopt_killed_calls(home: Home) -> None:
+    for name, _ in killed_calls(home):
+        with contextlib.suppress(OSError):
+            files.make_folder(home.records)
+            # Under a name of its own, in case the call is still there and goes on to write its record.
+            os.rename(os.path.join(home.running, name), os.path.join(home.records, name[:-5] + ".killed.json"))
+
+
+def tidy(home: Home) -> None:
+    now = files.changed_at(home.records)
+    for pattern in ("*/*", "workloads/*/*", "kept/*/*"):
+        for path in glob.glob(os.path.join(glob.escape(home.path), pattern + files.DRAFT)):
+            if now - files.changed_at(path) > DRAFT_SECONDS:
+                files.remove(path)
+    for path in oldest_first(home.damaged)[:-MOST_DAMAGED] + oldest_first(home.cache)[:-MOST_CACHED]:
+        files.remove(path)
+
+    sizes = {path: files.disk_bytes(path) for path in oldest_first(home.workloads)}
+    excess, in_use = sum(sizes.values()) - MOST_WORKLOAD_BYTES, {LEDGER, *snapshots.pending(home)}
+    for path, size in sizes.items():
+        if excess > 0 and os.path.basename(path) not in in_use:
+            with contextlib.suppress(OSError, files.TooNew):
+                _retire(home, os.path.basename(path))
+                excess -= size
+
+
+def oldest_first(folder: str) -> list[str]:
+    return sorted((os.path.join(folder, name) for name in files.names(folder)), key=files.changed_at)
+
+
+def _retire(home: Home, key: str) -> None:
+    """What was learned goes, but the counts stay: one copy of the snapshot becomes a record for the ledger."""
+    seen = snapshots.view(home, key)
+    if seen.snapshot:
+        first, *others = filter(os.path.exists, snapshots.copies(home, key, seen.generation))
+        for path in others:
+            os.unlink(path)
+        os.rename(first, os.path.join(home.records, f"{LEDGER}.{new_id()}.json.gz"))
+    files.remove(os.path.join(home.workloads, key))
