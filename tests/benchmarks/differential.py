@@ -18,10 +18,11 @@ from tqdm import trange
 
 from benchmarks import mip_families
 from support.harness import Shim
-from support.solvers import MIP
+from support.solvers import GLPSOL, MIP
 
 SAME, RIGHT = "same", "right where the bare solver is wrong"
 GAP_NAMES = {"cbc": "ratiogap", "cplex": "mip/tolerances/mipgap", "highs": "mip_rel_gap", "scip": "limits/gap"}
+GAP_NAMES["glpsol"] = "mipgap"
 
 
 def model(seed):
@@ -65,7 +66,7 @@ def main():
     arguments = parser.parse_args()
     faults = 0
     for index, name in enumerate(arguments.solvers):
-        (kind,) = (kind for kind in MIP if kind.name == name)
+        (kind,) = (kind for kind in [*MIP, GLPSOL] if kind.name == name)
         binary = os.environ.get(f"SOLVER_AUTO_{name.upper()}") or shutil.which(name)
         with tempfile.TemporaryDirectory() as root:
             shim, first = Shim(kind, binary, Path(root)), arguments.seed + index * arguments.count

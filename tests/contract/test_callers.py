@@ -9,7 +9,7 @@ import pytest
 
 from solver_auto.race.progress import QUIET_SECONDS
 from support.selection import each
-from support.solvers import MIP
+from support.solvers import GLPSOL, MIP
 
 KINDS = ["optimal", "infeasible", "unbounded", "limited", "warm", "lp"]
 each_kind = pytest.mark.parametrize("kind", KINDS)
@@ -59,11 +59,11 @@ def with_pulp(name, program, kind, seconds=1):
         {"timeLimit": seconds}
         if kind == "limited"
         else {"warmStart": True}
-        if kind == "warm" and name != "scip"
+        if kind == "warm" and name not in ("scip", "glpsol")
         else {}
     )
-    caller = {"cbc": pulp.COIN_CMD, "cplex": pulp.CPLEX_CMD, "highs": pulp.HiGHS_CMD, "scip": pulp.SCIP_CMD}[name]
-    model.solve(caller(path=program, msg=False, **options))
+    caller = {"cbc": "COIN", "highs": "HiGHS", "glpsol": "GLPK"}.get(name, name.upper())
+    model.solve(getattr(pulp, f"{caller}_CMD")(path=program, msg=False, **options))
     duals = [row.pi for row in model.constraints.values()] if kind == "lp" else []
     return (model.status, model.sol_status), [pulp.value(model.objective), *duals]
 
@@ -87,10 +87,12 @@ def with_pyomo(name, program, kind, seconds=2):
         {"timelimit": seconds}
         if kind == "limited"
         else {"warmstart": True}
-        if kind == "warm" and name != "scip"
+        if kind == "warm" and name not in ("scip", "glpsol")
         else {}
     )
-    results = pyo.SolverFactory(name, executable=program).solve(model, load_solutions=False, tee=True, **options)
+    results = pyo.SolverFactory(name.replace("glpsol", "glpk"), executable=program).solve(
+        model, load_solutions=False, tee=True, **options
+    )
     # What Pyomo takes from SCIP's log is lost if a single line follows the summary.
     status = str(results.solver.status), str(results.solver.termination_condition), hasattr(results.solver, "gap")
     if kind in ("infeasible", "unbounded"):
@@ -158,13 +160,13 @@ def compare(shim, monkeypatch, caller, kind):
         assert any(lane["configuration"] and lane["outcome"] == "won" for lane in lanes)
 
 
-@each(MIP)
+@each([*MIP, GLPSOL])
 @each_kind
 def test_pulp(shim, monkeypatch, kind):
     compare(shim, monkeypatch, with_pulp, kind)
 
 
-@each(MIP, "cbc", "scip", "cplex")
+@each([*MIP, GLPSOL], "cbc", "scip", "cplex", "glpsol")
 @each_kind
 def test_pyomo(shim, monkeypatch, kind):
     skip_cbc_devel(shim)

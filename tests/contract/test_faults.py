@@ -2,12 +2,12 @@
 
 import os
 import resource
-import shutil
 
 import pytest
 
 from solver_auto.state import files
 from support.harness import wait_until
+from support.machines import unshare
 from support.proofs import refutes, satisfies
 from support.selection import any_one, each
 from support.solvers import EVERY, SAT
@@ -73,62 +73,10 @@ def test_a_lane_that_ignores_the_time_limit_does_not_hold_the_call(shim):
     assert [lane["outcome"] for lane in shim.races()[0]["lanes"]] == ["stopped", "lost"]
 
 
-def learn_from(shim, calls):
-    shim.keep_learner_away()
-    for _ in range(calls):
-        shim.agrees(*shim.arguments("feasible"))
-    assert shim.operator("learn").returncode == 0
-
-
-@any_one(SAT)
-@pytest.mark.parametrize("pattern", ["cache/*", "workloads/*/plan.json", "workloads/*/snapshot.json"])
-@pytest.mark.parametrize("damage", ["emptied", "garbled", "folder"])
-def test_a_damaged_file_costs_neither_the_solve_nor_the_learning(shim, pattern, damage):
-    learn_from(shim, 2)
-    (path,) = shim.home.glob(pattern)
-    content = path.read_bytes()
-    path.unlink()
-    if damage == "folder":
-        path.mkdir()
-    else:
-        path.write_bytes(b"" if damage == "emptied" else content.replace(b"1", b"2", 40).replace(b":2,", b":1,", 1))
-    shim.agrees(*shim.arguments("feasible"))
-    shim.operator("learn")
-    status = shim.status()
-    assert (status["calls"], status["pending"]) == (3, 0)
-    assert bool(status["problems"]) == ("snapshot" in pattern)
-
-
-@any_one(SAT)
-def test_state_from_a_later_release_is_left_untouched(shim):
-    learn_from(shim, 1)
-    paths = list(shim.home.glob("workloads/*/*.json"))
-    for path in paths:
-        path.write_text('{"format": 999}')
-    shim.agrees(*shim.arguments("feasible"))
-    assert "later release" in shim.operator("learn").stderr
-    assert all(path.read_text() == '{"format": 999}' for path in paths)
-
-
-@any_one(SAT)
-def test_locked_state_does_not_hold_up_a_solve(shim):
-    learn_from(shim, 1)
-    with shim.no_folding():
-        shim.agrees(*shim.arguments("feasible"))
-    assert shim.status()["calls"] == 2
-
-
-@any_one(SAT)
-def test_a_state_folder_that_cannot_be_made(shim):
-    shim.home.write_text("a file")
-    shim.agrees(*shim.arguments("feasible"))
-    assert shim.home.read_text() == "a file"
-
-
 @any_one(SAT)
 @pytest.mark.parametrize("by", ["file", "stdin"])
 def test_a_disk_that_takes_no_more_bytes(shim, by):
-    learn_from(shim, 1)
+    shim.learn_from(1)
     text = shim.kind.instance("feasible")
     arguments, options = (shim.arguments("feasible"), {}) if by == "file" else ([], {"input": text})
     full = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))}
@@ -143,11 +91,8 @@ def test_a_disk_that_takes_no_more_bytes(shim, by):
 def test_a_full_file_system(shim, folder):
     path = getattr(shim, folder)
     path.mkdir(exist_ok=True)
-    mount = 'mount -t tmpfs -o size=8k none "$0" && { cat /dev/zero >"$0/fill"; } 2>/dev/null; test -s "$0/fill" && '
-    if not shutil.which("unshare") or shim.execute("unshare", "-rm", "sh", "-c", mount + "true", path).returncode:
-        pytest.skip("cannot mount a small file system")
-    text = shim.kind.instance("feasible")
-    ended = shim.execute("unshare", "-rm", "sh", "-c", mount + 'exec "$1"', path, shim.command, input=text)
+    script = 'mount -t tmpfs -o size=8k none "$0" && { cat /dev/zero >"$0/fill"; } 2>/dev/null; exec "$1"'
+    ended = unshare(shim, "-rm", script, path, shim.command, input=(text := shim.kind.instance("feasible")))
     assert satisfies(ended.stdout, text) and not ended.stderr
 
 

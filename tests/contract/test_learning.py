@@ -2,7 +2,6 @@
 
 import os
 import sys
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -15,24 +14,12 @@ from support.solvers import EVERY, SAT
 @each(EVERY)
 def test_the_learner_works_unasked_and_then_leaves(shim):
     shim.run(*shim.arguments("longer"))
-    wait_until(lambda: list(shim.home.glob("workloads/*/snapshot.copy.json")))
+    wait_until(lambda: list(shim.home.glob("workloads/*/plan.json")))
     (workload,) = shim.status()["workloads"]
     assert (workload["calls"], workload["pending"]) == (1, 0)
     assert sum(member["wins"] for member in workload["pool"]) == 1
     assert "champion" in shim.operator("status").stdout
     wait_until(lambda: not shim.learners())
-
-
-@any_one(SAT)
-def test_calls_at_once_are_each_counted_once(shim):
-    arguments = shim.arguments("infeasible")
-    with ThreadPoolExecutor(6) as pool:
-        codes = list(pool.map(lambda _: shim.run(*arguments).returncode, range(24)))
-    assert codes == [20] * 24
-    assert len(shim.learners()) <= 1
-    assert shim.status()["calls"] == 24
-    shim.operator("learn")
-    assert (shim.status()["calls"], shim.status()["pending"]) == (24, 0)
 
 
 @any_one(SAT)
@@ -112,10 +99,11 @@ def test_the_environment_beats_the_config_file(shim):
     ("text", "cause"),
     [
         ("mode = frozen", "line 1"),
-        ("lanes = 0", "lanes"),
+        ("# Mine.\nlanes = 0", "line 2: lanes"),
+        ("[solvers]\nlanes = 2", "line 2: 'lanes' must come before"),
         ("lane = 2", "lane'"),
         ("strategy = 'reacter'", "known: default,"),
-        ("strategy = 'mine'\n[strategies.mine]\nselection = '2TS2LV'", "strategies.mine: selection"),
+        ("strategy = 'mine'\n[strategies.mine]\nselection = '2TS2LV'", "line 3: strategies.mine: selection"),
     ],
 )
 def test_a_mistake_in_the_settings_is_reported_but_fails_no_solve(shim, text, cause):

@@ -14,7 +14,7 @@ from benchmarks import mip_families
 from solver_auto.state import files
 from support.harness import wait_until
 from support.selection import SHARED, each, needs_shared
-from support.solvers import MIP
+from support.solvers import GLPSOL, MIP
 
 
 def files_in(folder):
@@ -40,7 +40,7 @@ def same_files(shim, *arguments, **options):
     return ours
 
 
-@each(MIP)
+@each([*MIP, GLPSOL])
 @pytest.mark.parametrize("solution", [None, "out dir/my answer.sol"])
 def test_files_land_where_the_solver_puts_them(shim, solution):
     (shim.work / "out dir").mkdir()
@@ -54,6 +54,7 @@ FORMS = {
         "-log 0 -import m.lp -printingOptions all -solve -solu s -quit -nonsense",
         "m.lp -STRONG 3 -cuts off -branch -solution s -saveSolution b",
     ],
+    "glpsol": ["--lp m.lp.gz", "m.lp --cpxlp --cuts --dfs -o o -w s --log log --wglp g", "--lp m.lp --tmlim 99"],
     "highs": ["--model_file m.lp --random_seed=3", "--options_file highs.txt m.lp", "m.lp --write_basis_file b"],
     "scip": [
         "-f m.lp",
@@ -76,7 +77,7 @@ SCRIPTS = {
 }
 
 
-@each(MIP)
+@each([*MIP, GLPSOL])
 def test_each_form_of_the_grammar_is_raced(shim):
     text = shim.write("feasible", "m.lp").read_bytes()
     (shim.work / "m.lp.gz").write_bytes(gzip.compress(text))
@@ -216,7 +217,7 @@ def test_one_lane_gets_all_threads_where_that_has_been_faster(shim):
     assert re.findall(r"threads (\d+)", (shim.root / "call").read_text()) == ["2"]
 
 
-@each(MIP)
+@each([*MIP, GLPSOL])
 def test_at_the_time_limit_the_best_incumbent_is_returned(shim):
     shim.explore(0)
     status, objective = shim.kind.answer(shim.run(*shim.arguments("endless", seconds=1)).stdout)
@@ -248,7 +249,7 @@ def test_a_log_file_can_be_followed(shim):
     os.close(terminal)
 
 
-@each(MIP)
+@each([*MIP, GLPSOL])
 def test_two_calls_in_one_folder_do_not_disturb_each_other(shim):
     calls = [shim.arguments("longer", gap=0.5, solution="a.sol"), shim.arguments("feasible", solution="b.sol")]
     with ThreadPoolExecutor() as pool:
@@ -260,7 +261,7 @@ def test_two_calls_in_one_folder_do_not_disturb_each_other(shim):
 
 
 @needs_shared
-@each(MIP)
+@each([*MIP, GLPSOL])
 def test_public_files_get_the_solvers_status_and_objective(shim):
     paths = sorted(path for path in (SHARED / "data/instances/mip").iterdir() if path.suffix != ".tsv")
     assert paths

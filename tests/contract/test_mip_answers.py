@@ -6,7 +6,7 @@ from benchmarks import differential, mip_families
 from solver_auto.core.space import allows, cautious
 from solver_auto.state import files
 from support.selection import SHARED, each, needs_shared
-from support.solvers import MIP
+from support.solvers import GLPSOL, MIP
 
 # Settings that are known to give a wrong answer or a crash, each with a model that shows it.
 HAZARDS = {
@@ -151,6 +151,6 @@ def test_a_model_that_highspy_cannot_read_gets_the_users_settings(shim):
     assert [lane["configuration"] for lane in shim.races()[0]["lanes"] if lane["outcome"] == "won"] == [{}]
 
 
-@each(MIP)
+@each([*MIP, GLPSOL])
 def test_generated_models_get_the_solvers_answer(shim):
     assert {differential.compare(shim, seed) for seed in range(12)} <= {differential.SAME, differential.RIGHT}

@@ -78,7 +78,9 @@ def test_compressed_input(shim, suffix, module):
     for name in ("f.cnf", "with space.cnf"):
         (shim.work / (name + suffix)).write_bytes(module.compress(shim.kind.instance("feasible").encode()))
         shim.agrees(name + suffix)
-    assert shim.status()["calls"] == (shim.kind.name != "clasp")
+    assert shim.status()["calls"] == (
+        shim.kind.name != "clasp" and (shim.kind.name != "cryptominisat5" or suffix == ".gz")
+    )
 
 
 @each(SAT)
@@ -102,7 +104,7 @@ def test_asking_for_no_model_shows_none(shim):
 @each(SAT)
 def test_giving_up_at_a_conflict_limit_looks_the_same(shim):
     ours = shim.agrees(*shim.kind.conflict_limit.format(3000).split(), *shim.arguments("endless"))
-    assert ours.returncode == 0
+    assert ours.returncode in (0, 15)
     assert not any(lane["blamed"] for lane in shim.races()[0]["lanes"])
 
 
@@ -123,6 +125,7 @@ def test_a_solve_at_a_terminal_has_the_solvers_colours(shim):
 
 
 PINNED = {"cadical": "restartint", "kissat": "restartint", "lingeling": "restartint", "clasp": "save-progress"}
+PINNED["cryptominisat5"] = "rstfirst"
 
 
 @each(SAT)

@@ -124,7 +124,14 @@ class Shim:
 
     def keep_learner_away(self):
         self.home.mkdir(exist_ok=True)
-        self._learner_lock = wait_until(lambda: locks.try_lock(Home(str(self.home)).lock))
+        if not hasattr(self, "_learner_lock"):
+            self._learner_lock = wait_until(lambda: locks.try_lock(Home(str(self.home)).lock))
+
+    def learn_from(self, calls):
+        self.keep_learner_away()
+        for _ in range(calls):
+            self.agrees(*self.arguments("feasible"))
+        assert self.operator("learn").returncode == 0
 
     def solver(self):
         """The profile as fitted to the binary."""
@@ -134,7 +141,7 @@ class Shim:
 
     def force(self, configurations, pinned=None):
         """Write a plan that makes calls run these configurations, in this order, whatever the instance."""
-        if not hasattr(self, "_learner_lock"):
+        if not hasattr(self, "_fitted"):
             self.keep_learner_away()
             self._fitted = self.solver()
         workload = {"solver": self.kind.name, "version": self._fitted["version"], "name": "", "strategy": {}}
@@ -196,7 +203,7 @@ class Shim:
         names = f"(no-)?({names})"
         return f"if ({self.SHOW_SETTINGS}) | grep -Eq '(^|[ -])({names})([ =]|$)'; then {fault}; fi"
 
-    def _processes(self):
+    def processes(self):
         for process in psutil.process_iter():
             with contextlib.suppress(psutil.Error):
                 if process.environ().get("HOME") == str(self.root) and process.status() != psutil.STATUS_ZOMBIE:
@@ -205,7 +212,7 @@ class Shim:
     def lanes(self):
         """This test's processes, other than shims and the learner."""
         return [
-            p for p, line in self._processes() if line and self.command not in line and "solver_auto.learn" not in line
+            p for p, line in self.processes() if line and self.command not in line and "solver_auto.learn" not in line
         ]
 
     def busy_lanes(self, count):
@@ -219,13 +226,13 @@ class Shim:
         return wait_until(busy)
 
     def learners(self):
-        return [process for process, line in self._processes() if "solver_auto.learn" in line]
+        return [process for process, line in self.processes() if "solver_auto.learn" in line]
 
     def left_behind(self):
         return self.lanes() + list(self.tmp.iterdir())
 
     def close(self):
-        for process, _ in self._processes():
+        for process, _ in self.processes():
             with contextlib.suppress(psutil.Error):
                 process.kill()
         for call in self._started:

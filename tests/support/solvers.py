@@ -151,3 +151,4 @@ MINISAT.dialect = "minisat"
 EVERY = [*SAT, MINISAT, *MIP, GLPSOL]
 # These answer only where there is a model.
 LOCAL_SEARCH = [Sat("probSAT", "", "--runs 1 --maxflips {}", ""), Sat("ubcsat", "", "-cutoff {}", "")]
+PORTFOLIO = Sat("sat", "", "", "")

@@ -5,6 +5,7 @@ import re
 from importlib.metadata import distribution
 from pathlib import Path
 
+import click
 import pytest
 
 from solver_auto import cli
@@ -28,12 +29,23 @@ def test_each_strategy_option_and_choice_is_documented():
     assert [word for word in words if word not in page("docs/strategies.md")] == []
 
 
-def test_each_command_and_flag_is_documented():
-    for name, parser in cli.build_parser()._subparsers._group_actions[0].choices.items():
-        words = [f"solver-auto {name}", *re.findall(r"--\w+", parser.format_usage())]
-        assert all(word in page(text) for word in words for text in ("man/solver-auto.1", "docs/settings.md"))
-    shims = {entry.name for entry in distribution("solver-auto").entry_points} - {"solver-auto"}
-    assert shims == {f"{path.stem}-auto" for path in ROOT.glob("solvers/*.toml")}
+def commands(group, name):
+    for word in group.list_commands(None):
+        command = group.get_command(None, word)
+        yield from (
+            commands(command, f"{name} {word}") if isinstance(command, click.Group) else [(f"{name} {word}", command)]
+        )
+
+
+def test_each_command_and_flag_is_documented_with_an_example():
+    for name, command in commands(cli.main, "solver-auto"):
+        words = [name, *(flag for option in command.params for flag in option.opts if flag.startswith("--"))]
+        assert [
+            word for word in words for text in ("man/solver-auto.1", "docs/commands.md") if word not in page(text)
+        ] == []
+        assert name in command.epilog
+    shims = {entry.name for entry in distribution("solver-auto").entry_points} - {"solver-auto", "solver-auto-shim"}
+    assert shims == {f"{path.stem}-auto" for path in ROOT.glob("solvers/*.toml")} | {"sat-auto"}
     assert all(shim in page(text) for shim in shims for text in ("man/solver-auto-shims.1", "docs/callers.md"))
 
 

@@ -37,7 +37,8 @@ def _formulas() -> dict[str, list[list[int]]]:
     seats = [[pigeon * holes + hole + 1 for hole in range(holes)] for pigeon in range(PIGEONS)]
     clashes = [[-a, -b] for hole in zip(*seats, strict=True) for a, b in itertools.combinations(hole, 2)]
     loose = [[rng.choice((-v, v)) for v in rng.sample(range(1, 151), 3)] for _ in range(570)]
-    return {"satisfiable.cnf": loose, "unsatisfiable.cnf": seats + clashes}
+    tight = [[a, b, c] for a in (1, -1) for b in (2, -2) for c in (3, -3) if (a, b, c) != (1, -2, 3)]  # One model.
+    return {"satisfiable.cnf": loose, "unsatisfiable.cnf": seats + clashes, "tight.cnf": tight}
 
 
 class Contract:

@@ -18,7 +18,7 @@ from ..survey import ask
 
 REACH = 10  # A range is narrowed to this factor around its default: far values are where solvers crash.
 _NOT_FOR_TUNING = {
-    "it looks like a limit": r"^.?lim(it)?$|^(time|mem|cpu|solve).?(out|lim|limit)?$|^(conflicts|decisions|cutoff)$"
+    "it looks like a limit": r"^[cdpt]?lim(it)?$|^(time|mem|cpu|solve).?(out|lim|limit)?$|^(conflicts|decisions|cutoff)$"
     r"|^max.?(time|mem|confl|sol|flips|nodes)|(time|memory|conflict|decision|propagation)s?.?limit$",
     "it looks like a tolerance": r"tol(erance)?$|(^|rel|abs|mip|[_-])gap$",
     "it looks like a seed, or a count of threads": r"seed|threads?$|^parallel",
@@ -56,11 +56,15 @@ def help_text(binary: list[str]) -> str:
 
 
 def objection(name: str, solvers_help: str | None) -> str | None:
-    """Why this should not be tuned, as far as its name tells."""
+    """Why this should not be tuned, as far as its name and the help tell."""
     if why := next((why for why, pattern in _NOT_FOR_TUNING.items() if re.search(pattern, name.lower())), None):
         return why
-    is_stale = solvers_help and not re.search(rf"-(\[no-\]|no-)?{re.escape(name)}(?![\w-])", solvers_help)
-    return "the solver's help does not have it" if is_stale else None
+    if not solvers_help:
+        return None
+    if not re.search(rf"-(\[no-\]|no-)?{re.escape(name)}(?![\w-])", solvers_help):
+        return "the solver's help does not have it"
+    limit = rf"(?m)^\s*--?{re.escape(name)}[ =].*(?i:\b(time|memory|conflict|decision|propagation)s? limit)"
+    return "it looks like a limit" if len(name) < 3 and re.search(limit, solvers_help) else None
 
 
 def draft(name: str, pcs: Path | None, solvers_help: str | None) -> tuple[str, dict[str, str]]:

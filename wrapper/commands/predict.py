@@ -40,7 +40,8 @@ def command(solver: str, file: Path, workload: str | None, as_json: bool, passed
     except (Unreadable, StepAside):
         raise Mistake(f"we cannot read {file}; see whether {solver} can") from None
     best = next(lineup.configurations(1))
-    forecast, own = lineup.forecast(best), lineup.forecast({})
+    own = lineup.forecast({})
+    forecast = lineup.forecast(best) or own  # The model knows only the pool, and a preset may not be in it.
     prediction = {
         "seconds": forecast and forecast[1],
         "interval": forecast and [forecast[0], forecast[2]],

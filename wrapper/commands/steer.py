@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import tempfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from random import Random
@@ -48,7 +49,7 @@ def pin(solver: str, given: Sequence[str], workload: str | None, clear: bool, pa
     say(f"{solver} races again." if clear else f"Pinned {solver} to {values(configuration)}.")
 
 
-@_steering_command("solver-auto ban cbc cuts=off")
+@_steering_command("solver-auto ban cbc cutsonoff=off")
 def ban(solver: str, given: Sequence[str], workload: str | None, clear: bool, passed: list[str]) -> None:
     """Never run some values together; by default, the champion's."""
     _extend("banned", solver, given, settings_now(workload, to_write=True), clear, passed)
@@ -97,18 +98,20 @@ def _configuration(
     if not given and not passed:
         return learned(solver, settings)["best"][0]["values"]
     words, options = {}, list(passed)
-    for word in given:
-        if (path := Path(word)).is_file() and path.stat().st_size < MOST_BYTES:
-            try:
-                options += dialect_of(solver).options_in(str(path.absolute()))
-            except ValueError as error:
-                raise Mistake(f"{path}: {error}; it must be UTF-8, in the form that `export` prints") from None
-        elif re.fullmatch(r"[\w/.-]+=.*", word):
-            words[word.partition("=")[0]] = word.partition("=")[2]
-        else:
-            raise Mistake(f"{word} is neither NAME=VALUE nor a file of under 1 MiB; the solver's options go after --")
-    with sample_case(solver, settings, options) as case:
-        space, texts = case.request.solver["space"], case.request.pinned | words
+    with tempfile.TemporaryDirectory() as folder:
+        for number, word in enumerate(given):
+            if (path := Path(word)).is_file() and path.stat().st_size < MOST_BYTES:
+                try:
+                    (copy := Path(folder, f"settings{number}")).write_text(path.read_text("utf-8-sig"), "utf-8")
+                    options += dialect_of(solver).options_in(str(copy))
+                except ValueError as error:
+                    raise Mistake(f"{path}: {error}; it must be UTF-8, in the form that `export` prints") from None
+            elif re.fullmatch(r"[\w/.-]+=.*", word):
+                words[word.partition("=")[0]] = word.partition("=")[2]
+            else:
+                raise Mistake(f"{word} is neither NAME=VALUE nor a file under 1 MiB; the solver's options go after --")
+        with sample_case(solver, settings, options) as case:
+            space, texts = case.request.solver["space"], case.request.pinned | words
     return _read(space, texts, may_skip)
 
 

@@ -13,6 +13,7 @@ import click
 
 from ..core.exits import Mistake
 from ..core.settings import PLAIN_NAME
+from ..learn.accounts import whole_tally
 from ..state import files, kept, snapshots
 from ..state.home import LEDGER, Home, key_of
 from .lookup import catch_up
@@ -69,7 +70,7 @@ def forget(solver: str, workload: str | None, yes: bool) -> None:
     settings.mode = "learn"
     home = catch_up(settings)
     found = snapshots.of_solver(home, solver, settings.workload)
-    calls = counted(sum(one["tally"].get("calls", 0) for one in found), "call")
+    calls = counted(sum(whole_tally(one)["calls"] for one in found), "call")
     if found and not yes and sys.stdin.isatty():
         click.confirm(f"Forget {calls} of {solver}?", abort=True)
     for one in found:

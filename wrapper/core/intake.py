@@ -29,11 +29,12 @@ def is_stream(path: str | None) -> bool:
 
 
 class Intake:
-    """With a `script`, that stands for all of stdin."""
+    """With a `script`, which stands for all of stdin, the call is only being looked at."""
 
     def __init__(self, arguments: list[str], environment: dict[str, str], script: str | None = None) -> None:
         self.arguments = arguments
         self.environment = environment
+        self.is_live = script is None
         self.script = ""  # The commands that came on stdin.
         # What was taken is the content of `_copy`, then `_held`. The rest is still in `_source`.
         self._path: str | None = None

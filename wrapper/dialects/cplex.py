@@ -57,7 +57,7 @@ class CplexRequest(MipRequest):
         else:
             raise StepAside("unsupported option")
 
-        self._is_runner = len(binary) > 1
+        self._would_ask = len(binary) == 1 and intake.is_live  # Our runner overwrites files unasked.
         self._steps: list[Step] = []
         self._private: dict[Step, str] = {}
         self._inputs: dict[str, str] = {}  # Absolute path -> the caller's.
@@ -83,7 +83,7 @@ class CplexRequest(MipRequest):
             if os.path.exists(step.words[1]):  # CPLEX asks first; a lane's own file is new.
                 if rest and rest[0].verb == "yes":
                     del rest[0]
-                elif not self._is_runner:
+                elif self._would_ask:
                     raise StepAside("output would need confirming")
             self._private[step] = self.add_file(step.words[1], is_text=step.kind() != "sav")
             if step.kind() == "sol" and self._first_solve:

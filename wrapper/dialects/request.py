@@ -107,7 +107,7 @@ class Request:
         """The options that stand for a file in the form that `export` gives."""
         import shlex
 
-        with open(path, encoding="utf-8-sig") as file:
+        with open(path, encoding="utf-8") as file:
             words = shlex.split(file.read(), comments=True)
         return words[1:] if words and not words[0].startswith("-") and "=" not in words[0] else words
 

@@ -36,11 +36,11 @@ def _head(body: bytes) -> bytes:
     return b'{"format":%d,"crc32":"%08x","body":' % (FORMAT, zlib.crc32(body))
 
 
-def read(path: str) -> Any:
+def read(path: str | os.PathLike[str]) -> Any:
     # A FIFO in a file's place must not block the call.
     with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb", buffering=0) as file:
         content = file.read() or b""
-    if path.endswith(".gz"):
+    if os.fspath(path).endswith(".gz"):
         with contextlib.suppress(zlib.error):
             content = zlib.decompressobj(_GZIP).decompress(content, MOST_UNPACKED_BYTES)
     body = content[len(_head(b"")) : -2]

@@ -11,6 +11,7 @@ import errno
 import os
 from collections import defaultdict
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from . import files
@@ -45,11 +46,20 @@ def copies(home: Home, key: str, number: int) -> list[str]:
     return [os.path.join(home.workloads, key, str(number), name) for name in COPIES]
 
 
+def _are_equal(*paths: str) -> bool:
+    try:
+        return len({Path(path).read_bytes() for path in paths}) == 1
+    except OSError:
+        return False
+
+
 def view(home: Home, key: str, names: Iterable[str] = ()) -> View:
     """As it all stood at one moment. Raises `TooNew` for a snapshot from a later release."""
     while True:
         number = generation(home, key)
-        snapshot = next(filter(None, map(home.read, copies(home, key, number))), None)
+        paths = copies(home, key, number)
+        sound = filter(None, map(home.read, paths))
+        snapshot = next(sound if _are_equal(*paths) else iter([*sound]), None)  # Reading a damaged twin tells of it.
         folded, records = set(snapshot["folded"] if snapshot else ()), {}
         for name in names:
             with contextlib.suppress(files.TooNew):

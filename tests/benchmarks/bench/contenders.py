@@ -135,6 +135,8 @@ def shim(stream, paths, folder, **settings):
         raise RuntimeError(f"{status['problems']} {status['stepped_aside']}")
     learner_seconds = sum(watch.cpu_seconds.values())
     return result | {
+        "predictions": [workload["predictions"] for workload in status["workloads"]],
+        "saved": [workload["saved"] for workload in status["workloads"]],
         "cpu_seconds": result["cpu_seconds"] + learner_seconds,
         "learner_share": learner_seconds / sum(workload["cpu_seconds"] for workload in status["workloads"]),
     }

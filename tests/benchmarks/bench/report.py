@@ -103,6 +103,8 @@ def _summary(results, ours, samples):
         for contender in ("ours", "bare")
         if stream.limit_seconds
     ]
+    predictions = [one for _, passes in ours for run in passes for one in run["predictions"]]
+    held, made = (sum(one[key] for one in predictions) for key in ("held", "made"))
     rows = {
         "Against bare, geometric mean": scored and mean(scored),
         "MIP alone": mips and mean(mips),
@@ -112,6 +114,7 @@ def _summary(results, ours, samples):
         "With features, against without": against("no features"),
         "One lane, against bare": lone and f"{geometric_mean(lone):.2f}x",
         "Calls within 2x + 1 s of bare": within and f"{np.mean(within):.1%} of {len(within)}",
+        "Calls within their 90% interval": made and f"{held / made:.1%} of {made}",
         "Time-outs under a limit": ", ".join(timeouts),
     }
     return table(["Summary", "Measured"], [row for row in rows.items() if row[1]])

@@ -8,7 +8,7 @@ from random import Random
 
 from benchmarks import mip_families, sat_families
 from support.harness import SHARED
-from support.solvers import EVERY, LOCAL_SEARCH
+from support.solvers import EVERY, LOCAL_SEARCH, PORTFOLIO
 
 SEED = 7001
 PEERS = ("two seeds", "parallel mode", "ReACTR", "rtac ReACTR", "rtac CPPL", "offline-tuned", "no priors", "one lane")
@@ -39,7 +39,7 @@ class Stream:
 
     @property
     def kind(self):
-        return next(kind for kind in EVERY + LOCAL_SEARCH if kind.name == self.solver)
+        return next(kind for kind in [*EVERY, *LOCAL_SEARCH, PORTFOLIO] if kind.name == self.solver)
 
     def text(self, position, seed=SEED):
         family, scale = self.recipe(position)

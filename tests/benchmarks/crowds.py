@@ -1,0 +1,105 @@
+"""Backlogs and full machines, against `xargs -P` on the bare solver; `sat-auto`; and how much one learner can take.
+
+PYTHONPATH=tests python -m benchmarks.crowds [batch] [full] [portfolio] [learner]
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import replace
+from pathlib import Path
+from random import Random
+
+from benchmarks.bench.contenders import binary, shim
+from benchmarks.bench.streams import STREAMS, Stream
+from benchmarks.offline import Runner
+from solver_auto.learn.fold import fold
+from solver_auto.learn.rehearsal import Rehearsal
+from solver_auto.state import files
+from solver_auto.state.home import Home, new_id
+from support.harness import SCRIPTS
+
+BY_NAME = {stream.name: stream for stream in STREAMS}
+INSTANCES = Path(".bench/instances").absolute()
+
+
+def _seconds(command, paths):
+    """From empty state, with the paths on stdin."""
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        environment, started = os.environ | {"SOLVER_AUTO_HOME": f"{folder}/state", "PYTHONPATH": ""}, time.monotonic()
+        options = {"input": "\n".join(map(str, paths)), "text": True, "stdout": subprocess.DEVNULL}
+        if (code := subprocess.run(command, cwd=folder, env=environment, **options).returncode) not in (0, 123):
+            sys.exit(f"{command} ended with {code}")
+        seconds = time.monotonic() - started
+    time.sleep(1)  # The learner goes when its folder has.
+    return seconds
+
+
+def _xargs(stream, program, jobs):
+    return ["xargs", f"-P{jobs}", "-I{}", *program, *stream.kind.arguments("{}")]
+
+
+def batch():
+    for stream in map(BY_NAME.get, ("setcover", "arbitrary", "mixed")):
+        paths = stream.write(INSTANCES / stream.name, 150)
+        bare = _seconds(_xargs(stream, binary(stream.solver), 2), paths)
+        ours = _seconds([SCRIPTS / "solver-auto", "batch", stream.solver, "--out", "out"], paths)
+        print(
+            f"batch, {stream.name}, {stream.solver}: {ours:.1f} s against {bare:.1f} s, {bare / ours:.2f}x", flush=True
+        )
+
+
+def full():
+    """The first two streams are those on which tuning gains least."""
+    for name, jobs in (("automaton", 2), ("automaton", 8), ("sat3", 2), ("k3", 8)):
+        stream = BY_NAME[name]
+        programs, paths = (binary(stream.solver), [SCRIPTS / f"{stream.solver}-auto"]), stream.write(INSTANCES / name)
+        bare, ours = (_seconds(_xargs(stream, program, jobs), paths) for program in programs)
+        print(
+            f"xargs -P{jobs}, {name}, {stream.solver}: {ours:.1f} s against {bare:.1f} s, {bare / ours:.2f}x",
+            flush=True,
+        )
+
+
+def portfolio():
+    families = ("rooks", 1.0), ("k3", 1.0), ("clique", 1.15), ("circuit", 0.8), ("colouring", 0.9), ("sat5", 0.7)
+    stream = Stream("portfolio-sat", "sat", lambda position: families[position % len(families)], count=120)
+    paths, verdicts = stream.write(INSTANCES / stream.name), set()
+    for name in ("sat", "cadical", "kissat", "clasp", "minisat", "lingeling", "cryptominisat5"):
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+            result = shim(replace(stream, solver=name), paths, Path(folder))
+        verdicts.add(json.dumps([verdict[0].split()[-1] for verdict in result["verdicts"]]))
+        print(
+            f"{name}-auto: {sum(result['seconds']):.1f} s, second half {sum(result['seconds'][60:]):.1f} s", flush=True
+        )
+    if len(verdicts) > 1:
+        sys.exit("the verdicts differ")
+
+
+def learner():
+    """Records on disk to snapshot and plan, in one workload and in a new one for each call."""
+    with tempfile.TemporaryDirectory() as folder:
+        home, rng, solver = Home(folder), Random(0), Runner("cadical", folder).solver
+        files.write(home.cache_path(solver["id"]), solver)
+        rehearsal = Rehearsal(solver, {}, 2, rng, lag=0.05)
+        races = [
+            rehearsal.race({"variables": rng.random()}, "", lambda _: rng.lognormvariate(0, 1)) for _ in range(300)
+        ]
+        workload = races[0]["workload"] | {"solver": "cadical", "version": solver["version"]}
+        for count in (200, 2000, 20000):
+            for _ in range(count):
+                fresh = {"id": new_id(), "fingerprint": new_id(), "workload": workload, "solver_id": solver["id"]}
+                home.add_record(rng.choice(races) | fresh)
+            started = time.monotonic()
+            fold(home, rng)
+            rate = count / (time.monotonic() - started)
+            print(f"a backlog of {count}: {rate:.0f} records a second; {files.disk_bytes(home.workloads) / 1e6:.2f} MB")
+
+
+if __name__ == "__main__":
+    for part in (batch, full, portfolio, learner):
+        if part.__name__ in (sys.argv[1:] or [part.__name__]):
+            part()

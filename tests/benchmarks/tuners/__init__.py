@@ -1,0 +1,1 @@
+"""`solver-auto tune` beside SMAC3 and irace."""

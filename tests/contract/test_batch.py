@@ -1,0 +1,201 @@
+"""`solver-auto batch` and `tune`, here and on a Dask cluster."""
+
+import csv
+import json
+import os
+import pty
+import select
+import socket
+
+import psutil
+import pytest
+
+from benchmarks import sat_families
+from support.harness import SCRIPTS, wait_until
+from support.proofs import satisfies
+from support.selection import any_one, each
+from support.solvers import EVERY, MIP, SAT
+
+OPERATOR = SCRIPTS / "solver-auto"
+# Each solve is noted. From the third on, they wait for the file `go`.
+GATED = """for last; do :; done; echo "$last" >>"$HOME/solves"
+while [ "$(wc -l <"$HOME/solves")" -gt 2 ] && [ ! -e "$HOME/go" ]; do sleep 0.02; done"""
+
+
+def summary(shim):
+    return {row["instance"]: row for row in json.loads((shim.work / "out/summary.json").read_text())}
+
+
+def formulas(shim, count, family="uniform", scale=0.5):
+    (shim.work / "in").mkdir(exist_ok=True)
+    for seed in range(count):
+        (shim.work / f"in/{seed}.cnf").write_text(sat_families.generate(family, seed, scale))
+
+
+def solves(shim):
+    return (shim.root / "solves").read_text().splitlines() if (shim.root / "solves").exists() else []
+
+
+@each(EVERY)
+def test_a_batch_gives_each_instance_the_solvers_output_and_is_silent(shim):
+    for folder, kind in (("a", "feasible"), ("b c", "infeasible")):
+        (shim.work / folder).mkdir()
+        shim.write(kind, f"{folder}/+same{shim.kind.suffix}")
+    (shim.work / "a/README").write_text("Not an instance.")
+    ended = shim.operator("batch", shim.kind.name, "--out", "out", "a", "b c")
+    assert (ended.returncode, ended.stdout, ended.stderr) == (0, "", "")
+    rows = summary(shim)
+    for name, row in rows.items():
+        bare = shim.kind.verdict(shim.bare(*shim.kind.arguments(name)).stdout)
+        assert shim.kind.verdict((shim.work / "out" / row["output"]).read_text()) == bare
+        assert bare[1:] == ([pytest.approx(row["objective"])] if row["status"] == "optimal" else [])
+        assert row["seconds"] > 0 and isinstance(row["configuration"], dict)
+    expected = (
+        ["satisfiable", "unsatisfiable"] if shim.kind.suffix == ".cnf" else ["optimal", "infeasible or unbounded"]
+    )
+    assert [row["status"] for row in rows.values()] == expected and shim.status()["calls"] == 2
+    with open(shim.work / "out/summary.csv", newline="") as file:
+        assert [(row["status"], row["output"][:2]) for row in csv.DictReader(file)] == [(one, "'+") for one in expected]
+
+
+@each(MIP, "cbc")
+def test_a_list_on_stdin_a_template_and_failures(shim):
+    shim.write("feasible", "good one.lp"), (shim.work / "bad.lp").write_text(shim.kind.malformed)
+    arguments = ["batch", "cbc", "--out", "out", "--", "{}", "-solve", "-solu", "{out}.sol"]
+    listed = "\ufeffgood one.lp\r\n\r\nbad.lp \r\nmissing.lp\r\n./good one.lp"
+    ended = shim.operator(*arguments, input=listed)
+    assert ended.returncode == 1 and [line.split()[1] for line in ended.stderr.splitlines()] == ["bad.lp", "missing.lp"]
+    assert (shim.work / "out/good one.lp.sol").read_text().startswith("Optimal") and len(summary(shim)) == 3
+    shim.write("feasible", "bad.lp"), shim.write("infeasible", "missing.lp")
+    assert shim.operator(*arguments, input=listed).returncode == 0 and shim.status()["calls"] == 3
+
+
+@any_one(SAT)
+def test_after_a_kill_only_what_is_left_is_solved_and_overlapping_runs_share_it(shim):
+    formulas(shim, 6)
+    shim.wrap(GATED)
+    shim.env |= {"SOLVER_AUTO_LANES": "1", "SOLVER_AUTO_MODE": "frozen"}
+    arguments = ["batch", shim.kind.name, "--out", "out", "in", "--jobs", 1, "--order", "name"]
+    killed = shim.start(*arguments, program=OPERATOR)
+    wait_until(lambda: len(solves(shim)) == 3)
+    killed.kill()
+    wait_until(lambda: not shim.lanes())
+    runs = [shim.start(*arguments, program=OPERATOR) for _ in range(2)]
+    wait_until(lambda: len(solves(shim)) == 5)
+    (shim.root / "go").touch()
+    assert [run.wait() for run in runs] == [0, 0] and len(summary(shim)) == 6
+    assert shim.operator(*arguments).returncode == 0
+    assert sorted(solves(shim)) == [f"in/{number}.cnf" for number in (0, 1, 2, 2, 3, 4, 5)]
+    shim.write("feasible", "in/1.cnf")
+    shim.operator(*arguments)
+    assert solves(shim)[7:] == ["in/1.cnf"]
+
+
+@any_one(SAT)
+def test_small_instances_go_first_and_a_terminal_gets_a_bar(shim):
+    shim.wrap(GATED)
+    (shim.root / "go").touch()
+    names = [shim.write(kind).name for kind in ("longer", "infeasible", "feasible")]
+    keyboard, terminal = pty.openpty()
+    env = {"SOLVER_AUTO_MODE": "frozen", "TERM": "xterm"}
+    shim.operator("batch", shim.kind.name, "--out", "out", "-j1", *names, stderr=terminal, env=env)
+    assert solves(shim) == sorted(names, key=lambda name: (shim.work / name).stat().st_size)
+    assert select.select([keyboard], [], [], 0)[0] and b"Solving" in os.read(keyboard, 1 << 16)
+    os.close(keyboard), os.close(terminal)
+
+
+def tune(shim, *arguments, **options):
+    ended = shim.operator("tune", shim.kind.name, "--json", *arguments, **options)
+    return ended.returncode, json.loads(ended.stdout or "{}") | {"stderr": ended.stderr}
+
+
+@any_one(SAT)
+def test_tune_feeds_the_state_and_judges_on_instances_that_it_held_back(shim):
+    formulas(shim, 4)
+    code, result = tune(shim, "in", "--budget", "8s", "-j1")
+    (workload,), (judged,) = shim.status()["workloads"], result["judged"]
+    assert (code, result["audited"], result["wrong"]) == (0, 1, [])
+    assert workload["calls"] == 0 and workload["trials"] >= result["runs"] > 3
+    assert workload["champion"] == result["champion"] and result["speedup"] > 0
+    seen = {race["fingerprint"].split("-")[0] for race in shim.races()}
+    assert f"{(shim.work / judged['instance']).stat().st_size:x}" not in seen
+
+
+@any_one(SAT)
+def test_the_audit_quarantines_a_champion_that_denies_a_model(shim):
+    formulas(shim, 2, "latin")
+    shim.wrap(shim.if_tuned("echo 's UNSATISFIABLE'; exit 20"))
+    (name, parameter), *_ = shim.solver()["space"]["parameters"].items()
+    value = next(one for one in parameter["values"] if one != parameter.get("default"))
+    shim.operator("pin", shim.kind.name, f"{name}={value}")
+    code, result = tune(shim, "in", "--budget", "8s", "-j1")
+    assert code == 1 and len(result["wrong"]) == 1
+    assert {name: value} in shim.status()["workloads"][0]["quarantined"]
+
+
+@any_one(SAT)
+def test_tune_stands_still_while_a_call_runs(shim):
+    shim.solver()
+    tuning = shim.start("tune", shim.kind.name, shim.write("endless"), "--budget", "1h", "-j1", program=OPERATOR)
+    trial = wait_until(
+        lambda: next((one for one in shim.lanes() if "endless" in one.cmdline()[-1] and one.nice() == 19), None)
+    )
+    call = shim.start(*shim.arguments("endless"))
+    wait_until(lambda: trial.status() == psutil.STATUS_STOPPED)
+    call.terminate()
+    wait_until(lambda: trial.status() != psutil.STATUS_STOPPED)
+    tuning.kill()
+    wait_until(lambda: not shim.lanes())
+
+
+@each(MIP, "highs", "cbc")
+def test_tune_uses_kept_calls_with_their_own_settings(shim):
+    assert "SOLVER_AUTO_KEEP" in tune(shim)[1]["stderr"]
+    for kind in ("infeasible", "longer", "feasible"):
+        shim.run(*shim.arguments(kind, gap=0.01, solution="s.sol"), env={"SOLVER_AUTO_KEEP": "2"})
+    for path in shim.work.iterdir():
+        path.unlink()
+    code, result = tune(shim, "--budget", "5s")
+    (workload,) = shim.status()["workloads"]
+    assert (code, result["tuned_on"], result["held_back"]) == (0, 1, 1) and not list(shim.work.iterdir())
+    assert workload["trials"] and [*workload["pinned"].values()] == ["0.01"]
+
+
+@pytest.fixture
+def cluster(shim):
+    """A scheduler and two workers on loopback. The workers have their own state and working folder."""
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    (far := shim.root / "far").mkdir()
+    options = {"program": SCRIPTS / "dask", "cwd": far, "stderr": (shim.root / "dask.log").open("w")}
+    quiet = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    shim.start("scheduler", "--port", port, *quiet, **options)
+    address, env = f"tcp://127.0.0.1:{port}", {"SOLVER_AUTO_HOME": str(far / "state"), "PROVOKE": "1"}
+    yield (
+        address,
+        lambda: [
+            shim.start("worker", address, "--nthreads", 1, "--no-nanny", *quiet, env=env, **options) for _ in "ab"
+        ],
+    )
+    options["stderr"].close()
+
+
+@any_one(SAT)
+def test_a_cluster_without_shared_files_or_one_of_its_workers(shim, cluster):
+    address, start_workers = cluster
+    formulas(shim, 6, "latin")
+    shim.wrap(GATED)
+    workers = start_workers()
+    env = {shim.variable: "/not/on/this/machine", "SOLVER_AUTO_LANES": "1"}
+    batch = shim.start("batch", shim.kind.name, "--out", "out", "in", "--scheduler", address, program=OPERATOR, env=env)
+    wait_until(lambda: all(psutil.Process(one.pid).children() for one in workers) and len(solves(shim)) >= 4)
+    workers[0].kill()
+    (shim.root / "go").touch()
+    assert (batch.communicate(), batch.returncode) == (("", ""), 0)
+    for name, row in summary(shim).items():
+        assert satisfies((shim.work / "out" / row["output"]).read_text(), (shim.work / name).read_text())
+    assert len(summary(shim)) == shim.status()["calls"] == 6 < len(solves(shim))
+    assert not list(shim.root.glob("far/state/records/*"))
+
+    code, result = tune(shim, "in", "--budget", "6s", "--scheduler", address, env=env)
+    assert code == 0 and result["runs"] and shim.status()["workloads"][0]["champion"] == result["champion"] is not None

@@ -1,0 +1,28 @@
+"""Make a call believe that it runs on another kind of machine."""
+
+import shutil
+
+import pytest
+
+_PATCHES = {
+    "idle_locks": "import fcntl; fcntl.flock = lambda *arguments: None",
+    "no_locks": "import fcntl\ndef flock(*arguments): raise OSError(38, 'no locks')\nfcntl.flock = flock",
+    "host": "import os; real = os.uname(); os.uname = lambda: os.uname_result((real[0], {!r}, *real[2:]))",
+    "clock": "import time; now = time.time_ns; time.time_ns = lambda: now() + {} * 10**9\n"
+    "time.time = lambda: time.time_ns() / 1e9",
+}
+
+
+def machine(shim, **traits):
+    """Variables that give each Python process these traits. `clock` is how many seconds it is ahead."""
+    folder = shim.root / "-".join(f"{name}{value}" for name, value in traits.items())
+    folder.mkdir(exist_ok=True)
+    (folder / "sitecustomize.py").write_text("\n".join(_PATCHES[name].format(value) for name, value in traits.items()))
+    return {"PYTHONPATH": str(folder)}
+
+
+def unshare(shim, flags, script, *arguments, **options):
+    """Run a shell script in new namespaces, or skip the test."""
+    if not shutil.which("unshare") or shim.execute("unshare", *flags.split(), "true").returncode:
+        pytest.skip("cannot make namespaces")
+    return shim.execute("unshare", *flags.split(), "sh", "-c", script, *arguments, **options)
