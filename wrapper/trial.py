@@ -120,6 +120,7 @@ class Bench:
     def _run(self, configuration: Configuration, cap_seconds: float) -> Lane:
         """A lane's time leaves out its waits for a core, and its pauses: it stands still while any call runs."""
         request, paused = self._case.request, 0.0
+        request.began = time.monotonic()  # Each run has the whole of the user's time limit.
         with Race(request, self._scratch, self._signals) as race:
             lane = race.start(
                 configuration, 1 if request.uses_all_cores and not request.most_threads else None, "trial"

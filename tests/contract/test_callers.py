@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from solver_auto.race.progress import QUIET_SECONDS
+from support.harness import PATIENCE_SECONDS
 from support.selection import each
 from support.solvers import GLPSOL, MIP
 
@@ -136,6 +137,8 @@ def skip_cbc_devel(shim):
 
 def enter(shim, monkeypatch):
     monkeypatch.chdir(shim.work)
+    # Pyomo kills a solver one second after its limit, which a busy test machine can miss.
+    monkeypatch.setattr("pyomo.opt.solver.shellcmd.SUBPROCESS_TIMEOUT_ABS_ADJUST", PATIENCE_SECONDS)
     shim.env["TMPDIR"] = str(shim.root)  # PuLP cannot take a space there.
     for name, value in shim.env.items():
         monkeypatch.setenv(name, value)

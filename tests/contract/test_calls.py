@@ -86,7 +86,8 @@ def test_a_closed_pipe_ends_the_call_as_it_ends_the_solver(shim):
 
 def test_head_ends_a_long_solve_after_showing_progress(shim):
     line = shlex.join([shim.command, *shim.arguments("endless")])
-    shim.wrap('(while sleep 0.2; do echo "c more"; done) &')
+    comment = "|" if shim.kind.name == "minisat" else "c"
+    shim.wrap(f'(while sleep 0.2; do echo "{comment} more"; done) &')
     ended = shim.execute("bash", "-c", line + " | head -n 2; exit ${PIPESTATUS[0]}")
     assert (ended.returncode, len(ended.stdout.splitlines()), ended.stderr) == (128 + signal.SIGPIPE, 2, "")
     wait_until(lambda: not shim.left_behind())
@@ -109,7 +110,7 @@ def test_all_of_a_log_is_progress_up_to_its_result(shim):
     lines = log.splitlines(keepends=True)
     shown = "".join(itertools.takewhile(lambda line: request.is_progress(line.encode()), lines))
     assert not shim.kind.verdict(shown)
-    assert shim.kind.verdict("".join(lines[shown.count("\n") :][:30]))
+    assert shim.kind.verdict("".join(lines[: shown.count("\n") + 30]))
 
 
 def test_giving_up_at_the_time_limit_looks_the_same(shim):

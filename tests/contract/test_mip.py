@@ -54,7 +54,7 @@ FORMS = {
         "-log 0 -import m.lp -printingOptions all -solve -solu s -quit -nonsense",
         "m.lp -STRONG 3 -cuts off -branch -solution s -saveSolution b",
     ],
-    "glpsol": ["--lp m.lp.gz", "m.lp --cpxlp --cuts --dfs -o o -w s --log log --wglp g", "--lp m.lp --tmlim 99"],
+    "glpsol": ["--lp m.lp.gz", "m.lp --cpxlp --mir -o o -w s --log log --wglp g", "--lp m.lp --tmlim 99"],
     "highs": ["--model_file m.lp --random_seed=3", "--options_file highs.txt m.lp", "m.lp --write_basis_file b"],
     "scip": [
         "-f m.lp",

@@ -52,7 +52,7 @@ def test_explains_command_repeats_the_winning_run_and_its_file(shim):
     again = shim.execute("sh", "-c", call["command"], cwd=shim.root)
     assert shim.outcome(again) == shim.outcome(ours)
     assert re.findall("(?m)^v .*", again.stdout) == re.findall("(?m)^v .*", ours.stdout)
-    assert not is_mip or (shim.work / "s.sol").read_text() == written
+    assert not is_mip or (shim.work / "s.sol").read_text().replace(f"{shim.work}/", "") == written
     path.unlink()
     assert not is_mip or "files are gone" in shim.operator("explain", call["id"]).stdout
     shim.run(*shim.kind.probes[0])

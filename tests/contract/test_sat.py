@@ -190,7 +190,7 @@ def test_the_witness_file_is_the_winners(shim):
     assert shim.status()["calls"] == 2
 
 
-@each(SAT)
+@each(SAT, "cadical", "clasp", "kissat", "lingeling")
 def test_a_second_instance_is_left_whole(shim):
     first, second = shim.write("infeasible", "a.cnf"), shim.write("feasible", "b.cnf")
     shim.agrees(first.name, second.name)

@@ -12,7 +12,7 @@ from ..core.exits import Mistake, StepAside
 from ..core.intake import Intake
 from ..core.settings import Settings
 from ..core.shapes import Configuration, LaneRecord, Record
-from ..dialects.request import Request, Slot
+from ..dialects.request import LINE_BUFFERED, Request, Slot
 from .lookup import dialect_of, request_for, sample_case
 
 
@@ -62,7 +62,7 @@ def _steps(request: Request, configuration: Configuration, threads: int | None, 
             lines = [] if path.is_symlink() else os.fsdecode(path.read_bytes()).splitlines()
             making = f"printf '%s\\n' {' '.join(map(quote, lines))} >"
             steps.append((f"ln -s {quote(os.readlink(path))} " if path.is_symlink() else making) + quote(str(path)))
-        argv = command.argv[2:] if command.argv[0].endswith("/stdbuf") else command.argv
+        argv = command.argv[len(LINE_BUFFERED) :] if command.argv[0] == LINE_BUFFERED[0] else command.argv
         words = [f"{name}={quote(value)}" for name, value in variables.items()] + [*map(quote, argv)]
         steps += ['cd "$d"'] * bool(command.cwd)
         steps.append(" ".join(words + [f"<{quote(command.stdin)}"] * (command.stdin != os.devnull)))

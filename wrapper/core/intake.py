@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import select
 import stat
+import time
 
 from . import process
 from .exits import StepAside
@@ -34,6 +35,7 @@ class Intake:
     def __init__(self, arguments: list[str], environment: dict[str, str], script: str | None = None) -> None:
         self.arguments = arguments
         self.environment = environment
+        self.began = time.monotonic()
         self.is_live = script is None
         self.script = ""  # The commands that came on stdin.
         # What was taken is the content of `_copy`, then `_held`. The rest is still in `_source`.

@@ -12,7 +12,8 @@ if TYPE_CHECKING:
     import mmap
     from typing import ClassVar
 
-    from ..core.shapes import Configuration
+    from ..core.intake import Intake
+    from ..core.shapes import Configuration, Solver
     from .request import Slot
 
 _PRIVATE_RESULT = "checked.result"
@@ -22,6 +23,10 @@ _FIRST_TABLE = b"============================[ Problem Statistics ]"
 
 class MinisatRequest(DimacsRequest):
     verdicts: ClassVar[dict[str, bytes]] = {SOLVED: b"SAT\n", UNSATISFIABLE: b"UNSAT\n"}
+
+    def __init__(self, solver: Solver, binary: list[str], intake: Intake) -> None:
+        super().__init__(solver, binary, intake)
+        self.keep_line_buffering()
 
     def command(self, configuration: Configuration, slot: Slot) -> Command:
         command = super().command(configuration, slot)

@@ -19,7 +19,6 @@ if TYPE_CHECKING:
 PRIVATE_SOLUTION = "checked.sol"  # Written for the check alone, when the caller asked for no solution.
 MOST_SETTINGS_BYTES = 1 << 20
 NUMBER = rb"([-+]?(?:\d+\.?\d*(?:[eE][-+]?\d+)?|inf))"
-_LINE_BUFFERED = ["/usr/bin/stdbuf", "-oL"]
 
 
 class MipRequest(Request):
@@ -39,8 +38,7 @@ class MipRequest(Request):
         self.solution_name = PRIVATE_SOLUTION
         self.uses_all_cores = self._grammar.get("uses_all_cores", False)
         self.relative_gap = self._grammar["default_gap"]
-        if os.isatty(1) and os.access(_LINE_BUFFERED[0], os.X_OK):  # As it would be at the terminal itself.
-            self.binary = _LINE_BUFFERED + binary
+        self.keep_line_buffering()
 
     def resolve(self, words: list[str], abbreviated: bool) -> tuple[str, str | None]:
         """The full name and the role of a setting; None for one that the profile does not know."""

@@ -31,6 +31,7 @@ STDERR = "stderr"
 
 SPOOL_ALIAS = "/dev/stdin"  # How lanes name our copy of a FIFO. Its real path is long enough for solvers to cut it.
 
+LINE_BUFFERED = ["/usr/bin/stdbuf", "-oL"]
 _SHELL_SAFE = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-+,:@=%")
 
 
@@ -79,6 +80,7 @@ class Request:
         self.solver = solver
         self.binary = binary
         self.environment = intake.environment
+        self.began = intake.began
         self._grammar = solver["grammar"]
         if any(name in self.environment for name in self._grammar.get("unsupported_variables", ())):
             raise StepAside("unsupported environment variable")
@@ -120,6 +122,11 @@ class Request:
         import shlex
 
         return shlex.join([self.solver["name"], *self.flags(configuration)]) + "\n"
+
+    def keep_line_buffering(self) -> None:
+        """For a solver that does not flush its log: a lane's file is to be as prompt as the terminal would be."""
+        if os.isatty(1) and os.access(LINE_BUFFERED[0], os.X_OK):
+            self.binary = LINE_BUFFERED + self.binary
 
     def read_header(self, comments: bytes) -> None:
         """Take note of the settings in the comments that open the instance."""

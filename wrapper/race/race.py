@@ -41,14 +41,14 @@ class Race:
         return time.monotonic() - self._began
 
     def seconds_left(self) -> float:
-        """Until the user's time limit, which holds for the call as a whole."""
-        return (self.request.limit_seconds or float("inf")) - self.seconds()
+        """Until the user's time limit, which holds for the call as a whole: a first survey of the solver counts."""
+        return (self.request.limit_seconds or float("inf")) - (time.monotonic() - self.request.began)
 
     def start(self, configuration: Configuration, threads: int | None, why: str) -> Lane:
         folder = os.path.join(self.scratch.path, f"lane{os.urandom(3).hex()}")
         lane = Lane(configuration, folder, self.seconds(), why)
         os.mkdir(lane.folder)
-        is_late = self.request.limit_seconds and lane.start_seconds > LATE_SECONDS
+        is_late = self.request.limit_seconds and time.monotonic() - self.request.began > LATE_SECONDS
         command = self.request.command(
             configuration, Slot(lane.folder, self.seconds_left() if is_late else None, threads)
         )
