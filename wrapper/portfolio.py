@@ -78,6 +78,7 @@ def _portfolio(members: dict[str, Solver]) -> Solver:
         "options": {},
         "space": space,
         "presets": [one for one in presets if one["values"] and allows(space, one["values"])],
+        "scouts": [{"solver": name} for name in members],
         "experience": PORTFOLIO,
         "idle_seconds": 0.0,
         "refused": [],

@@ -3,7 +3,7 @@
 PYTHONPATH=tests python -m benchmarks.crowds [batch] [full] [portfolio] [learner]
 """
 
-import json
+import itertools
 import os
 import subprocess
 import sys
@@ -65,18 +65,21 @@ def full():
 
 
 def portfolio():
-    families = ("rooks", 1.0), ("k3", 1.0), ("clique", 1.15), ("circuit", 0.8), ("colouring", 0.9), ("sat5", 0.7)
-    stream = Stream("portfolio-sat", "sat", lambda position: families[position % len(families)], count=120)
-    paths, verdicts = stream.write(INSTANCES / stream.name), set()
-    for name in ("sat", "cadical", "kissat", "clasp", "minisat", "lingeling", "cryptominisat5"):
-        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-            result = shim(replace(stream, solver=name), paths, Path(folder))
-        verdicts.add(json.dumps([verdict[0].split()[-1] for verdict in result["verdicts"]]))
-        print(
-            f"{name}-auto: {sum(result['seconds']):.1f} s, second half {sum(result['seconds'][60:]):.1f} s", flush=True
-        )
-    if len(verdicts) > 1:
-        sys.exit("the verdicts differ")
+    """One solver is best on nearly all of the first mix. The second has a family for local search."""
+    for label, third in (("structured", ("clique", 1.15)), ("with-5-sat", ("sat5", 0.2))):
+        families = ("rooks", 1.0), ("k3", 1.0), third, ("circuit", 0.9), ("colouring", 1.0), ("automaton", 1.0)
+        stream = Stream(label, "sat", lambda position, families=families: families[position % len(families)], count=120)
+        paths, first = stream.write(INSTANCES / label), None
+        for name in ("sat", "cadical", "kissat", "clasp", "minisat", "lingeling", "cryptominisat5"):
+            # One that has taken longer than sat-auto and then some is not the best, and is stopped.
+            end = time.monotonic() + (1.3 * sum(first["seconds"]) if first else 1e9)
+            in_time = itertools.takewhile(lambda _, end=end: time.monotonic() < end, paths)
+            with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+                result = shim(replace(stream, solver=name), in_time, Path(folder))
+            first = first or result
+            if any(a[0].split()[-1] != b[0].split()[-1] for a, b in zip(result["verdicts"], first["verdicts"], strict=False)):
+                sys.exit(f"{name}-auto gave another verdict")
+            print(f"{label}, {name}-auto: {sum(result['seconds']):.1f} s for {len(result['seconds'])}", flush=True)
 
 
 def learner():

@@ -152,6 +152,7 @@ class Shim:
             "level": [6.0, 0.0],
             "calls": 0,
             "tried": [],
+            "scouts": [],
             "yardstick": 0.0,
             "paces": {},
             "errors": [-1.0, 1.0],

@@ -69,6 +69,7 @@ class Solver(TypedDict):
     options: dict[str, Option]
     space: Space
     presets: list[Preset]
+    scouts: NotRequired[list[Configuration]]  # So unlike each other that each must race on each kind of instance.
     experience: str  # The name of its file in `solvers/experience`, or empty.
     idle_seconds: float  # What it takes to start and to solve next to nothing. No parameter saves any of that.
     refused: list[tuple[str, Value]]  # Values of the profile that the binary did not take.
@@ -243,6 +244,7 @@ class Plan(TypedDict):
     idle_seconds: float
     spread: float  # Standard deviation of one run's log seconds around the prediction.
     own_races: list[float]  # Coefficients for how many races on like instances ran the user's own settings.
+    scouts: list[tuple[Configuration, list[float]]]  # Likewise, for each of the solver's scouts.
     confirming: list[float]  # Likewise; above 0 where most answers are of the kind that only those settings may give.
     entries: list[Entry]
     quarantined_presets: list[Configuration]

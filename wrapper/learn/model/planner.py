@@ -69,7 +69,7 @@ def replan(snapshot: Snapshot, solver: Solver, space: Space, strategy: Strategy,
         any(lane["outcome"] == "won" for lane in race["lanes"]) for race in recent
     )
     costs = [race["deep_seconds"] for race in races if "deep_seconds" in race]
-    had_own = [any(not lane["configuration"] for lane in race["lanes"]) for race in races]
+    raced = [[lane["configuration"] for lane in race["lanes"]] for race in races]
     confirming = [1 if race["status"] == NO_OPTIMUM else -CONFIRMING_ODDS for race in races]
     # In a portfolio no member tells anything about another, which is what the model is for.
     regions = model.basis["regions"]
@@ -85,7 +85,8 @@ def replan(snapshot: Snapshot, solver: Solver, space: Space, strategy: Strategy,
         "errors": _errors(races, model.spread),
         "idle_seconds": solver["idle_seconds"],
         "spread": round(model.spread, 3),
-        "own_races": _by_region(model, had_own),
+        "own_races": _by_region(model, [{} in lanes for lanes in raced]),
+        "scouts": [(one, _by_region(model, [one in lanes for lanes in raced])) for one in solver.get("scouts", ())],
         "confirming": _by_region(model, confirming),
         "entries": [
             {
