@@ -24,6 +24,7 @@ STAND_INS = {"cplex": "solver_auto.dialects.cplex_runner"}
 PORTFOLIO = "sat"
 REFERENCES = ("cadical", "kissat", "lingeling", "cryptominisat5", "clasp")  # The first one here is the portfolio's own.
 RETRY_SECONDS = 600
+MOST_STAMPS = 1000
 
 
 def find_binary(name: str, settings: Settings, environment: dict[str, str]) -> list[str] | None:
@@ -103,29 +104,37 @@ def read_experience(name: str) -> Experience:
 def load_solver(name: str, binary: list[str], home: Home, environment: dict[str, str]) -> Solver:
     """The fitted profile. The binary is surveyed again when it or the profile changes.
 
-    The id rests on their content, so it holds in a copy of the state folder, as in an image. The stamp holds only here.
+    The id rests on their content, so it holds in a copy of the state folder, as in an image. A stamp rests on their
+    times, which nobody can know who made the folder elsewhere. Each host that shares the folder adds its own.
     """
     profile = profile_path(name)
     parts = (binary[0], profile, _library(name) if binary[1:] else None)
     found = [os.stat(path) for path in parts if path]
     solver_id = f"{name}-{zlib.crc32(_start(binary[0]) + _start(profile, 1 << 20), found[0].st_size):08x}"
-    stamp = files.digest([binary, [(one.st_ino, one.st_mtime_ns) for one in found]])
-    solver: Solver | None = home.read_or_none(home.cache_path(solver_id))
-    if solver and "failed_at" in solver and abs(time.time() - solver["failed_at"]) > RETRY_SECONDS:
-        solver = None
-    if solver and solver.get("stamp") == stamp:
-        return solver
+    stamp, path = files.digest([binary, [one.st_mtime_ns for one in found]]), home.cache_path(solver_id)
+
+    def cached() -> Solver | None:
+        solver: Solver | None = home.read_or_none(path)
+        is_due = solver and "failed_at" in solver and abs(time.time() - solver["failed_at"]) > RETRY_SECONDS
+        return None if is_due else solver
+
+    if (known := cached()) and stamp in known["stamps"]:
+        return known
 
     from .core.profile import read_profile
     from .fitting import fitted
 
-    if solver and not (home.writable and os.access(home.cache, os.W_OK)):
+    if known and not (home.writable and os.access(home.cache, os.W_OK)):
         # What another machine found out may narrow our profile, but it is not believed any further.
-        return fitted(read_profile(profile), solver)
+        return fitted(read_profile(profile), known)
 
     from .survey import survey
 
-    solver = survey(solver_id, profile, binary, environment)
-    solver["stamp"] = stamp
-    home.store(home.cache_path(solver_id), solver)
+    with home.in_turn("survey"):  # In a crowd, the first call does it for all.
+        if (known := cached()) and stamp in known["stamps"]:
+            return known
+        solver = survey(solver_id, profile, binary, environment)
+        others = known["stamps"] if known and known["version"] == solver["version"] else []
+        solver["stamps"] = [*others, stamp][-MOST_STAMPS:]
+        home.store(path, solver)
     return solver

@@ -82,6 +82,7 @@ def _portfolio(members: dict[str, Solver]) -> Solver:
         "experience": PORTFOLIO,
         "idle_seconds": 0.0,
         "refused": [],
+        "stamps": [],
     }
 
 

@@ -61,7 +61,7 @@ class Recording:
         record["status"] = KILLED if race.signals.fatal and status not in ANSWERS else status
         record["call"] = {
             "instance": request.instance or "-",
-            "folder": os.getcwd() if os.stat(".").st_nlink else "",
+            "folder": _working_folder(),
             "arguments": self._intake.arguments,
             "script": script if len(script) < MOST_SCRIPT_BYTES else "",
             "variables": request.variables,
@@ -78,3 +78,10 @@ class Recording:
             if own := self._lineup.forecast({}):
                 record["own_seconds"] = round(own[1], 4)
         return record
+
+
+def _working_folder() -> str:
+    try:
+        return os.getcwd()
+    except OSError:  # It has been deleted.
+        return ""

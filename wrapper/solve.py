@@ -11,6 +11,7 @@ from .core.exits import StepAside
 from .core.intake import is_stream
 from .director import Director
 from .instances.inspector import Inspector
+from .instances.instance import MOST_BYTES
 from .race.progress import Progress
 from .race.publish import Publication
 from .race.race import Race
@@ -34,9 +35,20 @@ RERUN_SECONDS = 2
 
 
 def spool(request: Request, intake: Intake, signals: Signals, scratch: Scratch) -> None:
+    """Only SAT solvers get their instances from streams."""
+
+    def check(copied_bytes: int, block: bytes) -> None:
+        from .instances.cnf import may_start_cnf
+
+        if not copied_bytes and not request.instance and not may_start_cnf(block):
+            raise StepAside("not plain CNF")
+        if copied_bytes > MOST_BYTES:
+            raise StepAside("instance too large")
+        scratch.require_room(scratch.path)
+
     if is_stream(request.instance):
         request.spool = os.path.join(scratch.path, "instance")
-        intake.spool(request.instance, request.spool, signals.await_readable)
+        intake.spool(request.instance, request.spool, signals.await_readable, check)
 
 
 def solve(request: Request, intake: Intake, settings: Settings, home: Home) -> tuple[Publication, float]:

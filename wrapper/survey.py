@@ -35,7 +35,7 @@ def survey(solver_id: str, profile_path: str, binary: list[str], environment: di
     prefix = (profile["grammar"].get("environment_prefix", "\0"), *profile["grammar"].get("unsupported_variables", ()))
     environment = {name: value for name, value in environment.items() if not name.startswith(prefix)}
     name = os.path.basename(profile_path).removesuffix(".toml")
-    findings: Any = {"id": solver_id, "name": name, "version": "unknown", "options": {}, "refused": []}
+    findings: Any = {"id": solver_id, "name": name, "version": "unknown", "options": {}, "refused": [], "stamps": []}
     findings["idle_seconds"], has_answered = 0.0, False
     with Signals() as signals, Scratch() as scratch:
         with contextlib.suppress(subprocess.TimeoutExpired), contextlib.chdir(scratch.path):  # Away from any settings.

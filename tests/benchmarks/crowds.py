@@ -77,7 +77,10 @@ def portfolio():
             with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
                 result = shim(replace(stream, solver=name), in_time, Path(folder))
             first = first or result
-            if any(a[0].split()[-1] != b[0].split()[-1] for a, b in zip(result["verdicts"], first["verdicts"], strict=False)):
+            if any(
+                a[0].split()[-1] != b[0].split()[-1]
+                for a, b in zip(result["verdicts"], first["verdicts"], strict=False)
+            ):
                 sys.exit(f"{name}-auto gave another verdict")
             print(f"{label}, {name}-auto: {sum(result['seconds']):.1f} s for {len(result['seconds'])}", flush=True)
 

@@ -11,9 +11,10 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
 WAYS = ("pip", "wheel"), ("pipx", "git"), ("pipx", "wheel"), ("pip", "git")
-USE = """printf 'p cnf 2 2\\n1 2 0\\n-1 0\\n' >f.cnf; for shim in cadical-auto sat-auto; do $shim f.cnf | grep -q '^s SAT'; done
-solver-auto link bin cadical; bin/cadical f.cnf | grep -q '^s SAT'; solver-auto status | grep -q 'Calls: 3'
-solver-auto report --out r.html; grep -q '<svg' r.html; man solver-auto | grep -q batch; man 5 solver-auto-profile >page"""
+USE = """printf 'p cnf 2 2\\n1 2 0\\n-1 0\\n' >f.cnf; solver-auto link bin cadical
+for shim in cadical-auto sat-auto bin/cadical; do $shim f.cnf | grep -q '^s SAT'; done
+solver-auto status | grep -q 'Calls: 3'; solver-auto report --out r.html; grep -q '<svg' r.html
+man solver-auto | grep -q batch; man 5 solver-auto-profile >page"""
 
 
 def run(*command, **options):

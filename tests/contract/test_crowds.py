@@ -108,7 +108,7 @@ def test_state_baked_into_an_image_races_without_a_survey(shim):
     solver = files.read(path)
     # It comes from another machine, whose word on the allow-list counts for nothing.
     solver["space"]["parameters"]["smuggled"] = {"values": [1]}
-    files.write(str(path), solver | {"stamp": "elsewhere"})
+    files.write(str(path), solver | {"stamps": ["elsewhere"]})
     (plan,) = shim.home.glob("workloads/*/plan.json")
     entries = files.read(plan)["entries"]
     smuggled = entries[0] | {"configuration": {"smuggled": 1}, "effect": [-1.0, 0.0], "draws": [[-1.0, 0.0]]}

@@ -76,8 +76,8 @@ class Shim:
         defaults = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "errors": "surrogateescape", "cwd": self.work}
         return defaults | ({} if "input" in options else {"stdin": subprocess.DEVNULL}) | options | {"env": merged}
 
-    def execute(self, *argv, **options):
-        return subprocess.run(list(map(str, argv)), timeout=PATIENCE_SECONDS, **self._options(options))
+    def execute(self, *argv, seconds=PATIENCE_SECONDS, **options):
+        return subprocess.run(list(map(str, argv)), timeout=seconds, **self._options(options))
 
     def run(self, *arguments, **options):
         return self.execute(self.command, *arguments, **options)

@@ -18,7 +18,8 @@ from ..survey import ask
 
 REACH = 10  # A range is narrowed to this factor around its default: far values are where solvers crash.
 _NOT_FOR_TUNING = {
-    "it looks like a limit": r"^[cdpt]?lim(it)?$|^(time|mem|cpu|solve).?(out|lim|limit)?$|^(conflicts|decisions|cutoff)$"
+    "it looks like a limit": r"^[cdpt]?lim(it)?$|^(time|mem|cpu|solve).?(out|lim|limit)?$"
+    r"|^(conflicts|decisions|cutoff)$"
     r"|^max.?(time|mem|confl|sol|flips|nodes)|(time|memory|conflict|decision|propagation)s?.?limit$",
     "it looks like a tolerance": r"tol(erance)?$|(^|rel|abs|mip|[_-])gap$",
     "it looks like a seed, or a count of threads": r"seed|threads?$|^parallel",

@@ -20,6 +20,7 @@ LOSS_POWER, WIN_POWER = 0.28, 0.16
 HUNCH = 0.5  # How many near races the model's own prediction is worth.
 EVEN_CHANCE = 0.55
 HANDICAP = 1.5  # At this the model halves an entry's chance.
+RECORD = 0.0  # How much of that prediction gives way to an entry's record on all instances.
 OPTIMISM = 0.11
 COVERED = 0.5  # What a race still counts for once its winner has a lane.
 
@@ -40,6 +41,14 @@ def by_neighbours(neighbours: list[Neighbour], here: list[float], handicaps: lis
     unit = sum(weight * stake**LOSS_POWER for weight, stake in zip(weights, stakes, strict=True)) / sum(weights)
 
     hunches = [EVEN_CHANCE / (1 + (handicap / HANDICAP) ** 2) for handicap in handicaps]
+    won, raced = [2 * hunch for hunch in hunches], [2.0] * len(hunches)
+    for race in neighbours:
+        weight = (race["seconds"] / longest) ** LOSS_POWER / unit
+        for entry in (*race["losers"], race["winner"]):
+            if entry is not None:
+                raced[entry] += weight
+                won[entry] += weight * (entry == race["winner"])
+    hunches = [hunch + RECORD * (wins / races - hunch) for hunch, wins, races in zip(hunches, won, raced, strict=True)]
     left = list(range(len(hunches)))
     while left:
         wins, tries = [HUNCH * hunch for hunch in hunches], [HUNCH] * len(hunches)

@@ -42,7 +42,10 @@ def command(call: str, as_json: bool) -> None:
         raise Mistake(f"there is no call {call}; {known}")
     if "reason" in record:
         aside = {"id": record["id"], "solver": record["solver"], "stepped_aside": record["reason"]}
-        show(aside, as_json, lambda _: [f"Call {record['id']} went to the real {record['solver']}: {record['reason']}"])
+        lines = [f"Call {record['id']} went to the real {record['solver']}: {record['reason']}"]
+        races = (number for number, one in enumerate(calls, 1) if "lanes" in one)
+        lines += [f"`solver-auto explain {number}` shows the last race." for number in races][:1]
+        show(aside, as_json, lambda _: lines)
         return
     lanes = record["lanes"]
     winner = next((lane for lane in lanes if lane.get("published")), None)

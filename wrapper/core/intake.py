@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
 BLOCK_BYTES = 1 << 20
-MOST_SPOOLED_BYTES = 4 << 30
 SCRIPT_SILENCE_SECONDS = 0.25
 
 
@@ -58,8 +57,10 @@ class Intake:
         self.script = os.fsdecode(self._held)
         return self.script.split("\n")
 
-    def spool(self, path: str | None, target: str, await_readable: Callable[[int], None]) -> None:
-        """Copy the stream at `path`, or stdin, to the file `target`."""
+    def spool(
+        self, path: str | None, target: str, await_readable: Callable[[int], None], check: Callable[[int, bytes], None]
+    ) -> None:
+        """Copy the stream at `path`, or stdin, to the file `target`. `check` sees each block, after how many bytes."""
         if path is None:
             if os.isatty(0):
                 raise StepAside("interactive")
@@ -73,10 +74,9 @@ class Intake:
             await_readable(self._source)
             self._held = os.read(self._source, BLOCK_BYTES)
             self._exhausted = not self._held
+            check(os.lseek(self._copy, 0, os.SEEK_CUR), self._held)
             while self._held:
                 self._held = self._held[os.write(self._copy, self._held) :]
-            if os.lseek(self._copy, 0, os.SEEK_CUR) > MOST_SPOOLED_BYTES:
-                raise StepAside("piped instance too large")
         if path is not None:
             os.close(self._source)
 

@@ -29,6 +29,12 @@ def forbid_core_dumps() -> None:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 
 
+def limit_memory(most_bytes: float) -> None:
+    soft, hard = resource.getrlimit(resource.RLIMIT_DATA)
+    if most_bytes < (1 << 62 if soft == resource.RLIM_INFINITY else soft):
+        resource.setrlimit(resource.RLIMIT_DATA, (int(most_bytes), hard))
+
+
 def children_cpu_seconds() -> float:
     """Of those that have ended."""
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)

@@ -81,6 +81,8 @@ def _mistakes(profile: dict[str, Any]) -> Iterator[tuple[str, ...]]:
         yield from _wrong_keys(parameter, _PARAMETER, "parameters", name)
         if cause := _parameter_mistake(parameter, parameters):
             yield f"{name}: {cause}", "parameters", name
+    if not all(isinstance(pattern, str) for pattern in profile.get("experience", {}).values()):
+        yield "each experience needs a pattern for its versions", "experience"
     if not all(isinstance(clause, dict) and clause for clause in profile.get("forbidden", ())):
         yield "'forbidden' must be a list of tables, each with some values", "forbidden"
     for preset in profile.get("presets", ()):

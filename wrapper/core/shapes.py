@@ -73,7 +73,7 @@ class Solver(TypedDict):
     experience: str  # The name of its file in `solvers/experience`, or empty.
     idle_seconds: float  # What it takes to start and to solve next to nothing. No parameter saves any of that.
     refused: list[tuple[str, Value]]  # Values of the profile that the binary did not take.
-    stamp: NotRequired[str]  # Of the binary's and the profile's files on the machine that made the survey.
+    stamps: list[str]  # Of the binary's and the profile's files, on each machine that has made this survey.
     failed_at: NotRequired[float]  # When the binary did not answer, in Unix time.
 
 

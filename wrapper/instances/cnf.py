@@ -6,8 +6,8 @@ import itertools
 import re
 
 from ..core.exits import StepAside
-from .compressed import open_instance, plain_bytes, samples
-from .instance import Content, Instance, Unreadable
+from .compressed import is_longer, open_instance, plain_bytes, samples
+from .instance import MOST_BYTES, Content, Instance, Unreadable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from ..core.shapes import Features
 
 BLOCK_BYTES = 1 << 20
+VARIABLE_BYTES = 100  # Solvers allocate for all that the header declares.
 MOST_HEADER_BYTES = 64 << 20
 SMALL_BYTES = 3 << 20  # Up to here, a check in plain Python costs less than importing numpy.
 
@@ -25,8 +26,7 @@ class Cnf(Instance):
     def __init__(self, path: str) -> None:
         self._path = path
         size = plain_bytes(path)
-        self.lane_bytes = 8 * size
-        self.needs_inspector = size > SMALL_BYTES
+        self._is_large: bool | None = None
         try:
             with open_instance(path) as file:
                 self.comments, variables, self.clauses = _header(file)
@@ -36,12 +36,23 @@ class Cnf(Instance):
             raise StepAside("not plain CNF") from error
         clauses = [words[:-1] for words in lines if words[-1:] == [b"0"] and words[0] != b"c"]
         self.features = _features(variables, self.clauses, clauses)
+        self.lane_bytes = 8 * size + VARIABLE_BYTES * variables
+
+    def needs_inspector(self) -> bool:
+        if self._is_large is None:
+            self._is_large = is_longer(self._path, SMALL_BYTES)
+        return self._is_large
 
     def blocks(self) -> Iterator[bytes]:
         """The clauses' text, without comments, cut between numbers."""
         with open_instance(self._path) as file:
             file.seek(self._body_start)
-            while block := file.read(BLOCK_BYTES) + file.readline():
+            while block := file.read(BLOCK_BYTES) + file.readline(BLOCK_BYTES):
+                is_cut = len(block) == 2 * BLOCK_BYTES and not block.endswith(b"\n")  # All may be on one line.
+                while is_cut and len(block) < 2 * BLOCK_BYTES + 20 and not block[-1:].isspace():
+                    block += file.read(1) or b" "
+                if file.tell() > MOST_BYTES or (is_cut and (b"c" in block or not block[-1:].isspace())):
+                    raise Unreadable
                 if b"c" in block:
                     block = re.sub(rb"c.*", b"", block)
                 if block.translate(None, b"0123456789- \t\r\n"):
@@ -91,6 +102,13 @@ def _header(file: BinaryIO) -> tuple[bytes, int, int]:
     if (p, cnf) != (b"p", b"cnf") or not 0 <= int(variables) < 1 << 31 or not 0 <= int(clauses) < 1 << 63:
         raise Unreadable
     return bytes(comments), int(variables), int(clauses)
+
+
+def may_start_cnf(start: bytes) -> bool:
+    return (
+        next((line for line in map(bytes.strip, start.split(b"\n", 200)[:200]) if line[:1] not in b"c"), b"p")[:1]
+        == b"p"
+    )
 
 
 def _features(variables: int, clauses: int, sample: list[list[bytes]]) -> Features:

@@ -27,7 +27,7 @@ class Clauses(Content):
         rest = np.zeros(0, np.int32)
         for text in cnf.blocks():
             if text.strip():
-                literals = np.concatenate([rest, np.fromstring(text, np.int32, sep=" ")])
+                literals = np.concatenate([rest, _literals(text)])
                 end = int(np.flatnonzero(literals == 0).max(initial=-1)) + 1
                 self._blocks += [literals[:end]] if end else []
                 rest = literals[end:]
@@ -37,7 +37,7 @@ class Clauses(Content):
         self._top = max((int(np.abs(block).max()) for block in self._blocks), default=0)
 
     def check(self, solution: bytes) -> bool:
-        model = np.fromstring(solution, np.int32, sep=" ")
+        model = _literals(solution)
         if not model.size or model[-1]:
             raise Unreadable
         model = model[:-1]
@@ -108,6 +108,16 @@ class Clauses(Content):
             target = variables[np.repeat(starts[clause], length) + offsets]
             edges.append(np.unique((source * size + target)[source != target]))
         return np.bincount(np.unique(np.concatenate(edges)) // size, minlength=size)[sample]
+
+
+def _literals(text: bytes) -> Literals:
+    try:
+        numbers = np.fromstring(text, np.int64, sep=" ")
+    except ValueError:
+        raise Unreadable from None
+    if numbers.size and not -(1 << 31) < numbers.min() <= numbers.max() < 1 << 31:
+        raise Unreadable
+    return numbers.astype(np.int32)
 
 
 def _starts(block: Literals) -> NDArray[np.intp]:

@@ -34,6 +34,17 @@ def plain_bytes(path: str) -> int:
     return os.path.getsize(path) * (TYPICAL_RATIO if is_compressed(path) else 1)
 
 
+def is_longer(path: str, count: int) -> bool:
+    """Whether the text has more bytes than this. A small compressed file may hold any amount."""
+    if plain_bytes(path) > count or not is_compressed(path):
+        return plain_bytes(path) > count
+    try:
+        with open_instance(path) as file:
+            return len(file.read(count + 1)) > count
+    except Exception:  # Each decompressor has errors of its own.
+        return True
+
+
 def fingerprint(path: str) -> str:
     """A checksum of the size and of up to 1 MiB. A wrong match only means that another lane goes first."""
     size, checksum = os.path.getsize(path), 0

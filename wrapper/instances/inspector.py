@@ -7,7 +7,7 @@ import math
 import os
 import time
 
-from ..core import process
+from ..core import process, system
 from ..race.child import Child
 from .instance import Unreadable
 
@@ -27,6 +27,7 @@ UNTUNED_SPAN = 1e10  # Tuned lanes are tested up to 1e9.
 PATIENCE_SECONDS = 10
 SLOWEST_BYTES_PER_SECOND = 20 << 20
 LONGEST_FEATURE_SECONDS = 600
+LEAST_BYTES = 400 << 20  # numpy reserves much more than it uses.
 
 
 class Inspector:
@@ -52,7 +53,7 @@ class Inspector:
 
     def prepare(self) -> None:
         """A tuned lane has started, so a check is coming."""
-        if self._instance.needs_inspector:
+        if self._instance.needs_inspector():
             self._start()
 
     def _start(self) -> None:
@@ -75,7 +76,7 @@ class Inspector:
 
     def rules_out_tuning(self) -> bool:
         """Whether the instance is known to be unreadable, or to have a span at which tuned optima go wrong."""
-        is_gone = self._instance.needs_inspector and self._child is not None and not self.descriptors
+        is_gone = self._instance.needs_inspector() and self._child is not None and not self.descriptors
         return is_gone or self._span() >= self._request.solver["grammar"].get("untuned_span", UNTUNED_SPAN)
 
     def is_delicate(self) -> bool:
@@ -88,7 +89,7 @@ class Inspector:
 
     def check(self, folder: str) -> bool | None:
         """Whether the solution of the lane in `folder` holds; None if we cannot tell."""
-        if not self._instance.needs_inspector:
+        if not self._instance.needs_inspector():
             try:
                 return self._instance.check(self._request.solution(folder))
             except Unreadable:
@@ -140,8 +141,10 @@ class Inspector:
         for stream in (0, 1, 2):
             process.redirect(stream, os.devnull, os.O_RDWR)
         process.use_one_thread()
+        # Whatever a compressed file holds, we must fail before the solver runs short of memory.
+        process.limit_memory(max(system.free_bytes(0) / 2, LEAST_BYTES))
         content = self._instance.load()
-        paid = time.process_time() if self._instance.needs_inspector else 0  # The check needs that much anyway.
+        paid = time.process_time() if self._instance.needs_inspector() else 0  # The check needs that much anyway.
         with open(questions) as asked, open(answers, "w", buffering=1) as told:
             print(json.dumps({"span": content.span()}), file=told)
             for question in map(json.loads, asked):

@@ -9,6 +9,9 @@ if TYPE_CHECKING:
     from ..core.shapes import Features
 
 
+MOST_BYTES = 4 << 30  # Of text. Larger instances go to the real solver.
+
+
 class Unreadable(Exception):
     """We cannot be sure to read the file, or a solution, as the solver meant it."""
 
@@ -40,7 +43,10 @@ class Instance:
     features: Features
     comments = b""
     lane_bytes = 0  # A guess at the memory that one solver process will need.
-    needs_inspector = True  # Otherwise `check` is quick enough to run in the call's own process.
+
+    def needs_inspector(self) -> bool:
+        """Otherwise `check` is quick enough to run in the call's own process."""
+        return True
 
     def check(self, solution: bytes) -> bool:
         raise NotImplementedError

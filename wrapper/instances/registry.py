@@ -2,12 +2,19 @@
 
 from __future__ import annotations
 
+import os
+
+from ..core.exits import StepAside
+from .instance import MOST_BYTES
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from .instance import Instance
 
 
 def look_at(instance_format: str, path: str) -> Instance:
+    if os.path.getsize(path) > MOST_BYTES:
+        raise StepAside("instance too large")
     module = __import__(f"{__package__}.{instance_format}", fromlist=["*"])
     instance: Instance = getattr(module, instance_format.title())(path)
     return instance

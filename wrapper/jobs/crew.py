@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
+import signal
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
 from dataclasses import replace
@@ -15,7 +16,7 @@ from ..core import system
 from ..core.exits import Mistake
 from ..core.parcel import Parcel
 from ..core.settings import Settings
-from ..state import files, snapshots
+from ..state import snapshots
 from ..state.home import Home
 from ..state.waking import wake_learner
 from .job import RETURNED, Done, Job, perform
@@ -109,7 +110,7 @@ class ClusterCrew(Crew):
             self.home.add_record(record)
         if "aside" in done.receipt:
             self.home.count_aside(job.solver, done.receipt["aside"])
-        if not job.trial and files.names(self.home.records):
+        if not job.trial:
             wake_learner(self.home)
         return done
 
@@ -129,6 +130,7 @@ def hire(settings: Settings, scheduler: str | None, jobs: int | None) -> Iterato
         client: Any = Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise Mistake(f"no Dask scheduler answers at {scheduler} ({error}); start one with `dask scheduler`") from None
+    signal.signal(signal.SIGPIPE, signal.SIG_IGN)  # A peer that has gone must not end us without a word.
     with client:
         executor = client.get_executor(pure=False)
         yield ClusterCrew(executor, lambda: jobs or max(1, sum(client.nthreads().values())), settings)

@@ -6,7 +6,6 @@ import contextlib
 import os
 import sys
 import time
-import traceback
 from random import Random
 
 import psutil
@@ -14,6 +13,8 @@ import psutil
 from ..core import process
 from ..state import files, locks, upkeep
 from ..state.home import Home
+from .evidence import cpu_seconds
+from .fold import fold, log_failure
 
 CPU_SHARE = 0.03  # Of the solvers' CPU time. A fold waits until the calls since the last have paid for it.
 HEAD_START_SECONDS = 0.25  # The first races teach the most.
@@ -27,9 +28,6 @@ LONGEST_LINGER_SECONDS = 30
 
 def linger(home: Home, lock: int) -> list[str]:
     """Fold records as the budget allows, and once more when calls stop coming. Returns the files that are stuck."""
-    from .evidence import cpu_seconds
-    from .fold import fold
-
     rng = Random()
     stuck: list[str] = []
     seen: list[str] = []
@@ -65,8 +63,6 @@ def main(home: Home, once: bool) -> None:
     """`once` is for a call that waits for us, since we would not outlive it."""
     process.use_one_thread()
     if once:
-        from .fold import fold
-
         try:
             fold(home, Random())
             upkeep.tidy(home)
@@ -92,5 +88,4 @@ if __name__ == "__main__":
     try:
         main(state, "--once" in sys.argv[2:])
     except Exception:
-        with open(os.open(state.log, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w") as log:
-            traceback.print_exc(file=log)
+        log_failure(state)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
+import traceback
 from collections.abc import Callable
 from random import Random
 from typing import Any
@@ -34,7 +36,15 @@ def fold(home: Home, rng: Random) -> tuple[list[Record], list[str]]:
             problems.append(f"{error} is from a later release")
         except OSError as error:
             problems.append(str(error))
+        except Exception:  # One workload must not keep the others from learning.
+            log_failure(home)
+            problems.append(f"the learner has failed; the reason is in {home.log}")
     return solves, problems
+
+
+def log_failure(home: Home) -> None:
+    with contextlib.suppress(OSError):
+        files.replace(home.log, traceback.format_exc().encode(errors="replace"))
 
 
 def ledger(seen: snapshots.View) -> Any:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ..core import system
+from ..core.exits import StepAside
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,6 +21,9 @@ class Width:
     """`fixed` is the user's number of lanes: load does not change it, but memory and the user's threads still do."""
 
     def __init__(self, fixed: int | None, scratch: Scratch, lane_bytes: int, request: Request) -> None:
+        # The check takes up to half as much as a lane. A solve that fits in memory must not be made to fail.
+        if lane_bytes > SMALL_BYTES and system.free_bytes(0) < 1.5 * lane_bytes:
+            raise StepAside("too little memory to check an answer")
         self._fixed = fixed
         self._scratch = scratch
         self._cores = system.cores()

@@ -6,14 +6,16 @@ import contextlib
 import os
 import time
 
-from . import files
+from . import files, locks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
     from typing import Any
 
     from ..core.shapes import Record, Steering, Workload
 
+PATIENCE_SECONDS = 3
 LEDGER = "ledger"
 """The key under which reasons for stepping aside are counted, and the totals of workloads that had to make room."""
 
@@ -80,6 +82,22 @@ class Home:
                 files.write(path, value)
                 return True
         return False
+
+    @contextlib.contextmanager
+    def in_turn(self, name: str) -> Iterator[None]:
+        """Wait for others who do the same, but not for long."""
+        lock, deadline = None, time.monotonic() + PATIENCE_SECONDS
+        with contextlib.suppress(OSError):
+            while self.writable and time.monotonic() < deadline:
+                files.make_folder(self.path)
+                if (lock := locks.try_lock(os.path.join(self.path, f"{name}.lock"))) is not None:
+                    break
+                time.sleep(0.02)
+        try:
+            yield
+        finally:
+            if lock is not None:
+                locks.release(lock)
 
     def plan(self, key: str) -> Any:
         return self.read_or_none(self.plan_path(key))

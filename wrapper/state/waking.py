@@ -35,13 +35,11 @@ def wake_learner(home: Home, fewest_records: int = 1, overdue: float = float("in
         os.dup2(lock, 0)
         os.execv(sys.executable, [sys.executable, "-P", "-m", "solver_auto.learn.background", home.path, *flags])
 
-    was_killed = files.changed_at(home.lock) > 0
+    was_killed, waiting = files.changed_at(home.lock) > 0, len(files.names(home.records))
+    if not home.writable or not home.has_learner or waiting < fewest_records:
+        return
     with contextlib.suppress(OSError):
-        if home.writable and home.has_learner and (lock := locks.try_lock(home.lock)) is not None:
-            waiting = len(files.names(home.records))
-            if waiting < fewest_records:
-                locks.release(lock)
-                return
+        if (lock := locks.try_lock(home.lock)) is not None:
             try:
                 if was_killed and waiting >= overdue:
                     process.run_apart(lambda: become_learner(lock, "--once"), [lock])

@@ -50,12 +50,26 @@ class Surrogate:
         return rng.choice(self._instances)["features"], seconds
 
 
-def replay(recording, families, options, width, seed):
+class AllSeeing(Rehearsal):
+    """It is told how long each loser would have taken: the most that a gap or a progress report could say."""
+
+    def race(self, features, fingerprint, seconds_of):
+        self._seconds_of = seconds_of
+        return super().race(features, fingerprint, seconds_of)
+
+    def learn(self, record):
+        for lane in record["lanes"]:
+            if lane["outcome"] == "lost":
+                lane |= {"outcome": "tied", "wall_seconds": self._seconds_of(lane["configuration"])}
+        super().learn(record)
+
+
+def replay(recording, families, options, width, seed, kind):
     """The bare seconds and ours, for each call of a stream that mixes these families."""
     experience, rng = recording.experience(without=families), Random(seed)
     surrogates = [Surrogate(recording, family, seed) for family in families]
     solver = recording.solver | {"presets": experience["presets"], "experience": "held out", "idle_seconds": 0.0}
-    rehearsal, seconds = Rehearsal(solver, options, width, Random(seed), LAG), []
+    rehearsal, seconds = kind(solver, options, width, Random(seed), LAG), []
     with mock.patch.object(
         prior, "read_experience", lambda name, read=prior.read_experience: experience if name else read(name)
     ):
@@ -66,13 +80,15 @@ def replay(recording, families, options, width, seed):
     return np.array(seconds)
 
 
-def score(recordings, options, width, mixed=False, seed=0):
+def score(recordings, options, width, mixed=False, kind=Rehearsal, seed=0):
     """The geometric mean and the least of the streams' speed-ups, and the share of calls beyond 2x + 1 s."""
     streams = []
     for recording in recordings:
         names = sorted(recording.runs)
         groups = [names[start::4] for start in range(4)] if mixed else [[name] for name in names]
-        streams += [replay(recording, group, options, width, 100 * seed + index) for index, group in enumerate(groups)]
+        streams += [
+            replay(recording, group, options, width, 100 * seed + index, kind) for index, group in enumerate(groups)
+        ]
     bare, ours = np.moveaxis(streams, 2, 0)
     ratios = bare.sum(axis=1) / ours.sum(axis=1)
     return math.exp(np.log(ratios).mean()), ratios.min(), np.mean(ours > 2 * bare + 1)
@@ -84,6 +100,7 @@ if __name__ == "__main__":
     recordings = parser.parse_args().recordings
     for label, *arguments in (
         ("default", {}, 2),
+        ("losers' times known", {}, 2, False, AllSeeing),
         ("no priors", {"priors": False}, 2),
         ("one lane", {}, 1),
         ("mixed", {}, 2, True),

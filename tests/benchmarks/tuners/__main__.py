@@ -1,6 +1,6 @@
 """Give each tuner the same space, instances and CPU time, then run what it chose on other instances.
 
-SMAC_PYTHON names a Python that has `smac`, and RSCRIPT an Rscript that has `irace`. Results are kept in `.bench/tuners`.
+SMAC_PYTHON names a Python that has `smac`, and RSCRIPT an Rscript that has `irace`. Results stay in `.bench/tuners`.
 """
 
 import argparse
@@ -60,7 +60,7 @@ def peer(command, runner, paths, budget):
     """The peer asks for runs, one line each, and names its incumbent whenever that changes. Its own time counts."""
     space, incumbent, started = runner.solver["space"], {}, children_cpu_seconds()
     job = {"parameters": _parameters(space), "instances": paths, "budget": budget, "cutoff": CUTOFF_SECONDS}
-    environment = os.environ | {"PYTHONPATH": "", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+    environment = os.environ | {"PYTHONWARNINGS": "ignore"} | {"PYTHONPATH": "", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "cwd": runner.folder}
     with psutil.Popen(command, env=environment, **pipes) as tuner:
         print(json.dumps(job), file=tuner.stdin, flush=True)

@@ -1,0 +1,55 @@
+"""Files as people save them, odd command lines, and input past the limits."""
+
+import gzip
+import resource
+
+import pytest
+
+from benchmarks import command_lines, ordinary
+from support.selection import any_one, each
+from support.solvers import EVERY, GLPSOL, MINISAT, MIP, SAT
+
+
+@each([*SAT, MINISAT, *MIP, GLPSOL], "cadical", "minisat", "highs", "glpsol")
+def test_saved_forms_get_the_solvers_own_answer_and_blame_nobody(shim):
+    text, name = shim.kind.instance("feasible").encode(), "m" + shim.kind.suffix
+    forms = enumerate(ordinary.FORMS[shim.kind.suffix])
+    assert [fault for seed, form in forms if (fault := ordinary.compare(shim, name, text, form, seed))] == []
+    assert shim.races() and not any(lane["blamed"] for race in shim.races() for lane in race["lanes"])
+
+
+@each(EVERY)
+def test_generated_command_lines(shim):
+    shim.keep_learner_away()
+    solver = shim.solver()
+    assert [fault for seed in range(8) if (fault := command_lines.compare(shim, solver, seed))] == []
+    assert shim.races()
+
+
+@each(SAT, "cadical")
+def test_endless_stdin_that_is_no_formula_gets_the_solvers_error_at_once(shim):
+    little_room = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 20, 1 << 20))}
+    assert shim.execute("sh", "-c", 'yes | "$0"', shim.command, **little_room).returncode == 1
+    assert shim.status()["stepped_aside"] == {"cadical": {"not plain CNF": 1}}
+
+
+@any_one(SAT)
+@pytest.mark.parametrize(
+    ("header", "size", "reason"),
+    [("p cnf 1000000000 1", 0, "too little memory to check an answer"), ("p cnf 1 1", 5 << 30, "instance too large")],
+)
+def test_past_a_limit_the_real_solver_gets_the_call(shim, header, size, reason):
+    shim.wrap('echo "$@"; exit 3')
+    with (shim.work / "f.cnf").open("w") as file:
+        file.write(f"{header}\n1 0\n")
+        file.truncate(size or None)
+    assert shim.run("f.cnf", env={"SLURM_MEM_PER_NODE": "16000"}).stdout == "f.cnf\n"
+    assert shim.status()["stepped_aside"][shim.kind.name][reason] == 1
+
+
+@each(SAT, "cadical")
+def test_a_small_file_that_unpacks_to_one_long_line_is_checked_in_pieces(shim):
+    (shim.work / "f.cnf.gz").write_bytes(gzip.compress(b"p cnf 1234 800000\n" + b"-1234 567 0 " * 800000, 1))
+    shim.explore(0)
+    shim.agrees("-q", "f.cnf.gz")
+    assert [bool(lane["configuration"]) for lane in shim.races()[0]["lanes"] if lane["outcome"] == "won"] == [True]
