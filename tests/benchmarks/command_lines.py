@@ -15,7 +15,8 @@ from support.harness import Shim
 from support.solvers import EVERY
 
 ODD_VALUES = ["0", "1", "-1", "50", "1e2", "0.5", "", "x", "true", "007", " 3", "99999999999"]
-NAMES = ["out", "o.sol", "o.txt", "a b.sol", "no/such/folder.sol", "/dev/null", "existing.sol", "-"]
+# All are in the call's own folder: glpsol deletes an output before it writes it, even /dev/null if it may.
+NAMES = ["out", "o.sol", "o.txt", "a b.sol", "no/such/folder.sol", "existing.sol", "-"]
 
 
 def _setting(solver, rng):

@@ -109,11 +109,11 @@ def with_linopy(name, program, kind):
     costs, rows, uppers, integers = problem(kind)
     model = linopy.Model()
     x = [
-        model.add_variables(0, upper or float("inf"), integer=integer)
+        model.add_variables(0, upper or float("inf"), integer=integer, coords=[[0]]).at[0]
         for upper, integer in zip(uppers, integers, strict=True)
     ]
     added = [model.add_constraints(constraint(row, x)) for row in rows]
-    model.add_objective(sum(cost * variable for cost, variable in zip(costs, x, strict=True)))
+    model.add_objective(sum(cost * variable for cost, variable in zip(costs, x, strict=True)).to_linexpr())
     # linopy runs only a program called cbc, and warm starts only from a basis.
     folder = os.path.abspath(f"../path of {os.path.basename(program)}")
     os.makedirs(folder, exist_ok=True)

@@ -6,6 +6,7 @@ import pty
 import re
 import select
 import signal
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -267,8 +268,12 @@ def test_public_files_get_the_solvers_status_and_objective(shim):
     assert paths
     for seed, path in enumerate(paths):
         shim.explore(seed)
-        ours, bare = (run(*shim.kind.arguments(path)) for run in (shim.run, shim.bare))
+        try:
+            bare = shim.bare(*shim.kind.arguments(path), seconds=2)
+        except subprocess.TimeoutExpired:  # `benchmarks.ordinary` has the time for it.
+            continue
+        ours = shim.run(*shim.kind.arguments(path))
         (status, objective), expected = shim.kind.answer(ours.stdout), shim.kind.answer(bare.stdout)
         assert (ours.returncode, status) == (bare.returncode, expected[0]), path.name
         assert status != "optimal" or objective == pytest.approx(expected[1], rel=1e-4, abs=1e-6), path.name
-    assert not any(lane["blamed"] for race in shim.races() for lane in race["lanes"])
+    assert shim.races() and not any(lane["blamed"] for race in shim.races() for lane in race["lanes"])

@@ -20,7 +20,8 @@ CANNOT_START = 127
 def restore_signals() -> None:
     """Undo what Python does to signals at start-up."""
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-    signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
+    # Our own files must not end the call. A solver that we become does not inherit a handler.
+    signal.signal(signal.SIGXFSZ, lambda *_: None)
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import os
 import select
+import signal
 
 from ..dialects.request import STDERR, STDOUT
 
@@ -37,6 +38,7 @@ class Publication:
 
     def deliver(self) -> int:
         """Files come first, so they are whole when the caller sees the verdict. Returns the exit code."""
+        signal.signal(signal.SIGXFSZ, signal.SIG_DFL)  # These files are the solver's.
         for name, output in self._request.outputs.items():
             if name in self._files:
                 try:
