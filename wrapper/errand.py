@@ -6,12 +6,12 @@ import json
 import os
 import sys
 
-from . import shim
 from .binaries import find_binary, not_found
 from .case import open_request
 from .core import process, system
 from .core.exits import Mistake, StepAside
 from .core.intake import Intake
+from .shim import answer
 from .state import files
 from .state.config import load_settings
 from .state.home import Home
@@ -61,7 +61,7 @@ def main() -> None:
     if not (binary := find_binary(name, settings, dict(intake.environment))):
         home.report(error=not_found(name, settings))
     elif not order["trial"]:
-        shim.answer(name, intake, settings, home)
+        answer(name, intake, settings, home)
     else:
         from .trial import try_out
 

@@ -12,6 +12,7 @@ import pytest
 
 from benchmarks import sat_families
 from support.harness import SCRIPTS, wait_until
+from support.machines import machine
 from support.proofs import satisfies
 from support.selection import any_one, each
 from support.solvers import EVERY, MIP, SAT
@@ -104,8 +105,9 @@ def test_small_instances_go_first_and_a_terminal_gets_a_bar(shim):
     os.close(keyboard), os.close(terminal)
 
 
-def tune(shim, *arguments, **options):
-    ended = shim.operator("tune", shim.kind.name, "--json", *arguments, **options)
+def tune(shim, *arguments, env=()):
+    """At its own priority, the other tests would leave it no time."""
+    ended = shim.operator("tune", shim.kind.name, "--json", *arguments, env=machine(shim, no_priorities=1) | dict(env))
     return ended.returncode, json.loads(ended.stdout or "{}") | {"stderr": ended.stderr}
 
 
@@ -171,6 +173,7 @@ def cluster(shim):
     quiet = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
     shim.start("scheduler", "--port", port, *quiet, **options)
     address, env = f"tcp://127.0.0.1:{port}", {"SOLVER_AUTO_HOME": str(far / "state"), "PROVOKE": "1"}
+    env |= machine(shim, no_priorities=1)
     yield (
         address,
         lambda: [

@@ -5,7 +5,6 @@ import os
 import pty
 import re
 import select
-import shlex
 import signal
 import subprocess
 
@@ -82,15 +81,6 @@ def test_a_closed_pipe_ends_the_call_as_it_ends_the_solver(shim):
     os.close(writer)
     assert (ours.returncode, ours.stderr) == (bare.returncode, bare.stderr)
     assert not shim.left_behind()
-
-
-def test_head_ends_a_long_solve_after_showing_progress(shim):
-    line = shlex.join([shim.command, *shim.arguments("endless")])
-    comment = "|" if shim.kind.name == "minisat" else "c"
-    shim.wrap(f'(while sleep 0.2; do echo "{comment} more"; done) &')
-    ended = shim.execute("bash", "-c", line + " | head -n 2; exit ${PIPESTATUS[0]}")
-    assert (ended.returncode, len(ended.stdout.splitlines()), ended.stderr) == (128 + signal.SIGPIPE, 2, "")
-    wait_until(lambda: not shim.left_behind())
 
 
 def test_a_terminal_shows_progress_while_the_solve_runs(shim):

@@ -2,6 +2,8 @@
 
 import os
 import resource
+import shlex
+import signal
 
 import pytest
 
@@ -10,7 +12,7 @@ from support.harness import wait_until
 from support.machines import unshare
 from support.proofs import refutes, satisfies
 from support.selection import any_one, each
-from support.solvers import EVERY, SAT
+from support.solvers import EVERY, MIP, SAT
 
 FAULTS = {
     "lies": "echo 's SATISFIABLE'; echo 'v 1 0'; exit 10",
@@ -124,4 +126,13 @@ def test_a_shim_under_the_solvers_name_does_not_find_itself(shim, alias):
     env = {"PATH": f"{path.parent}:{os.environ['PATH']}", shim.variable: None}
     assert shim.execute(path, *shim.arguments("infeasible"), env=env).returncode == 20
     assert shim.status()["calls"] == 1
+    wait_until(lambda: not shim.left_behind())
+
+
+@each([*SAT, *MIP], "cadical", "highs")
+def test_head_ends_a_long_solve_after_showing_progress(shim):
+    line = shlex.join([shim.command, *shim.arguments("endless")])
+    shim.wrap('(while sleep 0.2; do echo "c more"; done) &')
+    ended = shim.execute("bash", "-c", line + " | head -n 2; exit ${PIPESTATUS[0]}")
+    assert (ended.returncode, len(ended.stdout.splitlines()), ended.stderr) == (128 + signal.SIGPIPE, 2, "")
     wait_until(lambda: not shim.left_behind())

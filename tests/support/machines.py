@@ -7,6 +7,7 @@ import pytest
 _PATCHES = {
     "idle_locks": "import fcntl; fcntl.flock = lambda *arguments: None",
     "no_locks": "import fcntl\ndef flock(*arguments): raise OSError(38, 'no locks')\nfcntl.flock = flock",
+    "no_priorities": "import os; os.nice = lambda increment: 0",
     "host": "import os; real = os.uname(); os.uname = lambda: os.uname_result((real[0], {!r}, *real[2:]))",
     "clock": "import time; now = time.time_ns; time.time_ns = lambda: now() + {} * 10**9\n"
     "time.time = lambda: time.time_ns() / 1e9",

@@ -33,7 +33,7 @@ def race(**lanes):
         {"configuration": {"a": name}, "outcome": outcome, "wall_seconds": seconds, "blamed": False}
         for name, (outcome, seconds) in lanes.items()
     ]
-    return {"lanes": records, "wall_seconds": max(seconds for _, seconds in lanes.values())}
+    return {"lanes": records, "status": "solved", "wall_seconds": max(seconds for _, seconds in lanes.values())}
 
 
 def in_points(ranking, players, ranks):

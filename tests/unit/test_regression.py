@@ -102,7 +102,7 @@ def test_forward_selection_takes_what_refitting_every_column_would():
 def test_each_instance_gets_its_own_best(options, x, rho):
     snapshot = new_snapshot({}, []) | {"memory": {"samples": samples(30), "unseen": 30}}
     plan = replan(snapshot, {}, SPACE, strategy(**options), Random(0))
-    occasion = Occasion(strategy(**options), SPACE, [], {"x": x, "idle": 0.5}, "", 0)
+    occasion = Occasion(strategy(**options), SPACE, [], {"x": x, "idle": 0.5}, "", None)
     assert next(RegressionChooser(plan, occasion).configurations(1)) == pytest.approx(
         {"alpha": 1.2, "rho": rho}, abs=0.035
     )

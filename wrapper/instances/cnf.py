@@ -47,15 +47,15 @@ class Cnf(Instance):
         """The clauses' text, without comments, cut between numbers."""
         with open_instance(self._path) as file:
             file.seek(self._body_start)
-            while block := file.read(BLOCK_BYTES) + file.readline(BLOCK_BYTES):
-                is_cut = len(block) == 2 * BLOCK_BYTES and not block.endswith(b"\n")  # All may be on one line.
-                while is_cut and len(block) < 2 * BLOCK_BYTES + 20 and not block[-1:].isspace():
-                    block += file.read(1) or b" "
-                if file.tell() > MOST_BYTES or (is_cut and (b"c" in block or not block[-1:].isspace())):
-                    raise Unreadable
-                if b"c" in block:
-                    block = re.sub(rb"c.*", b"", block)
-                if block.translate(None, b"0123456789- \t\r\n"):
+            rest = b""  # The start of a number or of a comment.
+            for text in itertools.chain(iter(lambda: file.read(BLOCK_BYTES), b""), [b"\n"]):
+                lines, newline, last = (rest + text).rpartition(b"\n")
+                last, rest, _ = last.partition(b"c")
+                if not rest:
+                    end = len(last.rstrip(b"-0123456789"))
+                    last, rest = last[:end], last[end:]
+                block = (re.sub(rb"c.*", b"", lines) if b"c" in lines else lines) + newline + last
+                if file.tell() > MOST_BYTES or len(rest) > 20 or block.translate(None, b"0123456789- \t\r\n"):
                     raise Unreadable
                 yield block
 

@@ -49,7 +49,7 @@ def tidy(home: Home) -> None:
         files.remove(path)
 
     sizes = {path: files.disk_bytes(path) for path in oldest_first(home.workloads)}
-    excess, in_use = sum(sizes.values()) - MOST_WORKLOAD_BYTES, {LEDGER, *snapshots.pending(home)}
+    excess, in_use = files.disk_bytes(home.workloads) - MOST_WORKLOAD_BYTES, {LEDGER, *snapshots.pending(home)}
     for path, size in sizes.items():
         if excess > 0 and os.path.basename(path) not in in_use:
             with contextlib.suppress(OSError, files.TooNew):
