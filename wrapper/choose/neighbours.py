@@ -17,10 +17,10 @@ NEAR = 4  # A race counts for less beyond about this many nearer ones.
 FARTHEST = 250
 # A race counts by a power of its seconds. To lose a short one says little, but to win one says more.
 LOSS_POWER, WIN_POWER = 0.28, 0.16
-HUNCH = 0.5  # How many near races the model's own prediction is worth.
+HUNCH = 1.0  # How many near races the model's own prediction is worth.
 EVEN_CHANCE = 0.55
 HANDICAP = 1.5  # At this the model halves an entry's chance.
-RECORD = 0.0  # How much of that prediction gives way to an entry's record on all instances.
+RECORD = 0.6  # How much of that prediction gives way to an entry's record on all instances.
 OPTIMISM = 0.11
 COVERED = 0.5  # What a race still counts for once its winner has a lane.
 
