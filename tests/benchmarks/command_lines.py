@@ -110,7 +110,8 @@ def compare(shim, solver, seed):
             if not outcomes:
                 return None
             return f"{arguments}: the shim hangs"
-        files = {path.name: path.read_bytes() == b"old\n" for path in sorted(shim.work.iterdir())}
+        named = (path for path in sorted(shim.work.iterdir()) if not path.name.startswith("cplex.db."))  # Random.
+        files = {path.name: path.read_bytes() == b"old\n" for path in named}
         outcomes.append((*shim.outcome(ended)[:2], files))
     return None if outcomes[0] == outcomes[1] else f"{arguments}: bare {outcomes[0]}, ours {outcomes[1]}"
 

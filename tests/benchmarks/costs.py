@@ -21,7 +21,7 @@ from benchmarks.offline import Runner
 from solver_auto.dialects.registry import dialect
 from solver_auto.learn.planner import absorb, replan
 from solver_auto.learn.rehearsal import Rehearsal
-from solver_auto.state import snapshots
+from solver_auto.state import files, snapshots
 from solver_auto.state.home import Home
 from support.harness import SCRIPTS
 from support.solvers import EVERY
@@ -86,16 +86,17 @@ def learner(folder):
     races = [
         rehearsal.race({"variables": rng.randint(200, 300)}, "", lambda _: rng.lognormvariate(0, 1)) for _ in range(300)
     ]
-    for count in (1000, 100_000):
+    for count in (1000, 100_000, 1_000_000):
         while rehearsal.snapshot["calls"] < count:
             absorb(rehearsal.snapshot, rng.choice(races) | {"fingerprint": f"{rng.getrandbits(48):x}"})
         times = []
         for _ in range(7):
             started = time.process_time()
-            replan(rehearsal.snapshot, solver, rng)
+            files.write(Home(folder).plan_path("key"), replan(rehearsal.snapshot, solver, rng))
             snapshots.commit(Home(folder), snapshots.view(Home(folder), "key"), rehearsal.snapshot)
             times.append(time.process_time() - started)
-        print(f"a fold after {count} records: {1000 * statistics.median(times):.0f} ms of CPU")
+        size = files.disk_bytes(Home(folder).workloads)
+        print(f"after {count} records: {1000 * statistics.median(times):.0f} ms of CPU a fold; {size / 1e6:.2f} MB")
 
 
 if __name__ == "__main__":

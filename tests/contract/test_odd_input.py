@@ -2,10 +2,12 @@
 
 import gzip
 import resource
+import subprocess
 
 import pytest
 
 from benchmarks import command_lines, ordinary
+from support.harness import wait_until
 from support.selection import any_one, each
 from support.solvers import EVERY, GLPSOL, MINISAT, MIP, SAT
 
@@ -24,6 +26,20 @@ def test_generated_command_lines(shim):
     solver = shim.solver()
     assert [fault for seed in range(8) if (fault := command_lines.compare(shim, solver, seed))] == []
     assert shim.races()
+
+
+@each(EVERY, "cadical", "kissat", "minisat", "cbc", "glpsol", "highs", "scip")
+def test_a_killed_call_leaves_an_earlier_answer_only_where_the_solver_would(shim):
+    is_sat, earlier, left = shim.kind.suffix == ".cnf", shim.work / "answer", []
+    arguments = [*shim.arguments("endless"), "answer"] if is_sat else shim.arguments("endless", solution="answer")
+    for program, lanes in ((shim.binary, 1), (shim.command, 2)):
+        earlier.write_text("SAT\n1 0\n")
+        call = shim.start(*arguments, program=program, stdout=subprocess.DEVNULL)
+        shim.busy_lanes(lanes)
+        call.kill()
+        wait_until(lambda: not shim.lanes())
+        left.append((earlier.exists(), earlier.exists() and earlier.read_bytes() == b"SAT\n1 0\n"))
+    assert left[0] == left[1]
 
 
 @each(SAT, "cadical")

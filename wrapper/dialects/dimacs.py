@@ -231,6 +231,11 @@ class DimacsRequest(Request):
         lines = re.compile(rb"^v (.*)", re.MULTILINE).findall(answer, start)
         return b" ".join(lines + [b"0"] * self._grammar.get("model_is_unterminated", False))
 
+    def clear_outputs(self, folder: str) -> None:
+        for name, output in self.outputs.items():
+            if os.path.exists(os.path.join(folder, name)) and os.path.isfile(output.path):
+                os.truncate(output.path, 0)
+
     def is_progress(self, line: bytes) -> bool:
         return bool(re.match(rb"c(?!.*(UNKNOWN|\[ result \]|Answer:|error))\s", re.sub(_COLOUR, b"", line)))
 

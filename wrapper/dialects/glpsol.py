@@ -6,6 +6,7 @@ import os
 import re
 
 from ..core.exits import StepAside
+from ..state import files
 from .mip import PRIVATE_SOLUTION, MipRequest
 from .request import FAILED, NO_OPTIMUM, SOLVED, STOPPED, Command, Result, read_file
 
@@ -98,6 +99,11 @@ class GlpsolRequest(MipRequest):
         """Columns have only their numbers here, from 1."""
         columns = re.findall(rb"(?m)^j (\d+) (?:[a-z] )?(\S+)", read_file(os.path.join(folder, self.solution_name)))
         return b"\n".join(b"#%d %s" % (int(number) - 1, value) for number, value in columns)
+
+    def clear_outputs(self, folder: str) -> None:
+        for output in self.outputs.values():
+            if os.path.isfile(output.path):
+                files.remove(output.path)
 
     def present(self, lines: bytes, folder: str) -> bytes:
         private = re.escape(os.fsencode(os.path.join(folder, PRIVATE_SOLUTION)))

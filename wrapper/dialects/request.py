@@ -142,6 +142,9 @@ class Request:
         """A lane's solution, in the form that the instance's check takes. Raises `ValueError` if there is none."""
         raise NotImplementedError
 
+    def clear_outputs(self, folder: str) -> None:
+        """Do to earlier files what this lane would have done by now: a killed call must not leave an old answer."""
+
     def is_progress(self, line: bytes) -> bool:
         """Whether this line of a running lane's log may be shown. The first that may not ends the showing."""
         raise NotImplementedError

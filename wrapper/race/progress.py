@@ -43,7 +43,8 @@ class Progress:
 
     def relay(self) -> None:
         race = self._race
-        if race.seconds() < self._from_seconds or not race.request.shows_progress or not race.running:
+        race.request.clear_outputs(race.running[0].folder)
+        if race.seconds() < self._from_seconds or not race.request.shows_progress:
             return
         if self._lane not in race.running:
             self._lane = race.running[0]
