@@ -19,7 +19,7 @@ from benchmarks import sat_families
 from benchmarks.offline import Runner
 from solver_auto.core.intake import Intake
 from solver_auto.core.space import is_forbidden, normalise
-from solver_auto.dialects.request import Slot
+from solver_auto.dialects.request import STDOUT, Slot
 from support.proofs import satisfies
 
 PATIENCE_SECONDS = 20
@@ -51,7 +51,9 @@ def verdicts(runner, configuration, folder):
     def run(*arguments):
         request = runner.kind(runner.solver, runner.binary, Intake(list(map(str, arguments)), dict(os.environ)))
         argv = request.command(configuration, Slot(folder)).argv
-        return subprocess.run(argv, capture_output=True, text=True, timeout=PATIENCE_SECONDS)
+        ended = subprocess.run(argv, capture_output=True, timeout=PATIENCE_SECONDS)
+        Path(folder, STDOUT).write_bytes(ended.stdout)
+        return ended.returncode, request
 
     path = Path(folder, "formula.cnf")
     formats = {"drat-trim": []} | (
@@ -60,7 +62,7 @@ def verdicts(runner, configuration, folder):
     for family, seed in UNSATISFIABLE:
         path.write_text(sat_families.generate(family, seed, 0.95))
         if "proof" not in runner.solver["grammar"]["files"]:
-            yield "verdicts", run(path).returncode == 20
+            yield "verdicts", run(path)[0] == 20
             continue
         for checker, flags in formats.items():
             run(*flags, path, Path(folder, "wanted"))
@@ -70,7 +72,7 @@ def verdicts(runner, configuration, folder):
     for family, seed in SATISFIABLE:
         path.write_text(sat_families.generate(family, seed))
         try:
-            yield "models", satisfies(run(path).stdout, path.read_text())
+            yield "models", satisfies(f"v {run(path)[1].solution(folder).decode()}", path.read_text())
         except subprocess.TimeoutExpired:
             print("too slow to judge:", family, configuration, flush=True)
 

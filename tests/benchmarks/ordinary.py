@@ -1,5 +1,7 @@
 """The public instances, and the forms in which people save them, through exploring shims beside the bare solvers.
 
+The decimal comma needs the locale de_DE.UTF-8.
+
 PYTHONPATH=tests python -m benchmarks.ordinary [SOLVER...]
 """
 
@@ -82,7 +84,7 @@ def compare(shim, name, text, form, seed):
     stem, _, suffix = name.rpartition(".")
     path = shim.work / {"UPPER-CASE NAME": name.upper(), "größe 文件": f"{form}.{suffix}"}.get(form, f"{stem}.{suffix}")
     path.write_bytes(FORMS[shim.kind.suffix][form](text))
-    shim.explore(seed)
+    shim.explore(seed, level=-1)
     env, arguments = {"LC_ALL": "de_DE.UTF-8" if form == "decimal comma" else None}, shim.kind.arguments(path.name)
     if (bare := _answer(shim, shim.binary, arguments, env))[0] == "hangs":
         return None

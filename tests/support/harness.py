@@ -139,8 +139,8 @@ class Shim:
         newest = max(self.home.glob(f"cache/{self.kind.name}-*.json"), key=lambda path: path.stat().st_mtime_ns)
         return files.read(newest)
 
-    def force(self, configurations, pinned=None):
-        """Write a plan that makes calls run these configurations, in this order, whatever the instance."""
+    def force(self, configurations, pinned=None, level=6.0):
+        """Write a plan that makes calls run these configurations, in this order, for e to the `level` + 2 seconds."""
         if not hasattr(self, "_fitted"):
             self.keep_learner_away()
             self._fitted = self.solver()
@@ -149,7 +149,7 @@ class Shim:
         anywhere = {"names": [], "centres": [[]]}
         plan = {
             "basis": {"mean": [], "spread": [], "regions": anywhere, "deep_regions": {"names": [], "centres": []}},
-            "level": [6.0, 0.0],
+            "level": [level, 0.0],
             "calls": 0,
             "tried": [],
             "scouts": [],
@@ -174,13 +174,13 @@ class Shim:
         }
         files.write(Home(str(self.home)).plan_path(key_of(workload)), plan)
 
-    def explore(self, seed, pinned=None):
+    def explore(self, seed, pinned=None, level=6.0):
         """Make calls race two random configurations, with the user's own settings in no lane at first."""
         self.force([], pinned)
         space, rng = without(self._fitted["space"], pinned or {}), Random(seed)
         candidates = (mutate(space, {}, 8, rng) for _ in range(20))
         configurations = [one for one in candidates if one and not is_forbidden(space, one)][:2]
-        self.force(configurations, pinned)
+        self.force(configurations, pinned, level)
         return configurations
 
     def wrap(self, script):
