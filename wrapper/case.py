@@ -79,7 +79,7 @@ class Case:
         if not self.space["parameters"]:
             raise StepAside("nothing to tune")
         known = self.strategy, self.space, self.request.solver["presets"], features, self.fingerprint
-        return chooser(self.plan, Occasion(*known, luck, self.steering, system.host()))
+        return chooser(self.plan, Occasion(*known, luck, self.steering, system.host(), self.instance.check_seconds))
 
     def new_record(self, features: Features) -> Record:
         return {

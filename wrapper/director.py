@@ -6,11 +6,12 @@ import contextlib
 import math
 
 from .core.space import cautious
+from .dialects.request import SOLVED
 from .referee import Referee
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterator
 
     from .choose.chooser import Chooser
     from .core.shapes import Configuration
@@ -25,6 +26,8 @@ FIRST_TICK_SECONDS = 0.005
 LONGEST_TICK_SECONDS = 0.1
 GRACE_SECONDS = 0.5  # After a signal or the time limit has stopped one lane, how long the others may take to follow.
 PATIENCE = 3  # Giving up the only lane loses its work, so the hatch then waits this many times longer.
+QUICK_CHECK_SECONDS = 0.02
+CHECK_PATIENCE = 5  # On full cores, a slower check is prepared when the race has lasted this many times as long.
 CHALLENGER = "challenger"
 OVERRUN = "the race outlasted its prediction"
 
@@ -53,6 +56,7 @@ class Director:
         self._waiting = lineup.configurations(width.share(), request.limit_seconds, request.limits_work)
         self._asked_deep = self._used_deep = False
         self._was_refused_alone = False
+        self._is_check_slow = lineup.occasion.check_seconds > QUICK_CHECK_SECONDS
 
     def begin(self) -> None:
         first = next(self._waiting)
@@ -66,7 +70,7 @@ class Director:
         while True:
             tick = min(max(race.seconds(), FIRST_TICK_SECONDS), LONGEST_TICK_SECONDS)
             race.signals.wait(tick, self._inspector.descriptors)
-            while lane := race.next_ended():
+            for lane in self._ended():
                 race.scratch.require_room(lane.folder)
                 if race.request.outputs:
                     race.scratch.require_quota()
@@ -89,9 +93,27 @@ class Director:
             if not self._frozen:
                 self._fit_width()
                 self._use_deep_features()
+            self._prepare_check(self._width.has_spare_core(race.running))
             race.scratch.require_room(race.running[0].folder)
             self._progress.relay()
             on_tick()
+
+    def _ended(self) -> Iterator[Lane]:
+        """The user's own settings need no check, so they may overtake a lane that has to wait long for one."""
+        race = self._race
+        while lane := race.next_ended():
+            ended, own = [lane], next((one for one in race.running if one.is_own), None)
+            if own and lane.result.status == SOLVED and self._is_check_slow and self._inspector.is_outrun_by(own.child):
+                ended += iter(race.next_ended, None)
+            yield from sorted(ended, key=lambda one: not (one.is_own and one.result.status == SOLVED))
+
+    def _prepare_check(self, has_core: bool) -> None:
+        """Have the instance read for a tuned lane's answer, once that takes little from the lanes."""
+        race = self._race
+        is_cheap = not self._is_check_slow or race.seconds() > CHECK_PATIENCE * self._lineup.occasion.check_seconds
+        if (has_core or is_cheap) and not all(lane.is_own for lane in race.running):
+            with contextlib.suppress(OSError):
+                self._inspector.prepare()
 
     def _await_ties(self, winner: Lane) -> None:
         """Under a strategy with slack, lanes that give the same answer soon enough rank with the winner."""
@@ -162,8 +184,7 @@ class Director:
     def _start(self, configuration: Configuration, why: str) -> None:
         try:
             self._race.start(configuration, self._width.threads, why)
-            if configuration:
-                self._inspector.prepare()
+            self._prepare_check(has_core=False)
         except OSError:
             if not self._race.running:  # Otherwise we are out of processes, and the lanes that run will do.
                 raise

@@ -72,17 +72,13 @@ def write_cnf(path, megabytes):
 
 def write_lp(path, megabytes):
     """Each row holds at the bounds, so that reading is nearly all of the work."""
-    rng, names = np.random.default_rng(0), [f"x{column}" for column in range(int(1000 * megabytes) + 100)]
+    names = [f"x{column}" for column in range(int(1000 * megabytes))]
     with path.open("w") as file:
         file.write(f"Maximize\n obj: {' + '.join(names[:50])}\nSubject To\n")
         for row in range(int(megabytes * 4500)):
-            file.write(f" c{row}: {' + '.join(f'3 {name}' for name in _some(names, rng))} <= 100\n")
+            start = row % (len(names) - 19)
+            file.write(f" c{row}: 3 {' + 3 '.join(names[start : start + 20])} <= 100\n")
         file.write("Binaries\n" + "\n".join(names) + "\nEnd\n")
-
-
-def _some(names, rng):
-    start = rng.integers(len(names) - 20)
-    return names[start : start + 20]
 
 
 def sizes():

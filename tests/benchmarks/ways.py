@@ -3,7 +3,9 @@
 PYTHONPATH=tests python -m benchmarks.ways [shims] [libraries] [commands]
 """
 
+import contextlib
 import gzip
+import io
 import os
 import shutil
 import statistics
@@ -17,6 +19,7 @@ from random import Random
 from benchmarks.costs import median_seconds
 from benchmarks.limits import write_cnf, write_lp
 from solver_auto.learn.fold import fold
+from solver_auto.learn.overview import overview
 from solver_auto.state import snapshots
 from solver_auto.state.home import Home, new_id
 from support.harness import SCRIPTS, Shim
@@ -31,7 +34,7 @@ def shims(folder):
     write_lp(folder / "large.lp", LARGE_MEGABYTES)
     for kind in (one for one in [*EVERY, PORTFOLIO] if shutil.which(one.name) or one is PORTFOLIO):
         (folder / f"small{kind.suffix}").write_text(kind.instance("feasible"))
-        for size, runs in (("small", 9), ("large", 1)):
+        for size, runs in (("small", 9), ("large", 3)):
             name, cells = size + kind.suffix, []
             (folder / f"{name}.gz").write_bytes(gzip.compress((folder / name).read_bytes(), 1))
             ways = {"file": ('"$@"', kind.arguments(name)), "gzip": ('"$@"', kind.arguments(f"{name}.gz"))}
@@ -57,7 +60,8 @@ def libraries(folder):
             for _ in range(9):
                 for program, series in times.items():
                     started = time.perf_counter()
-                    caller(name, program, "optimal")
+                    with contextlib.redirect_stdout(io.StringIO()):
+                        caller(name, program, "optimal")
                     series.append(1000 * (time.perf_counter() - started))
             bare, ours = map(statistics.median, times.values())
             print(f"{caller.__name__}, {name}, ms: {bare:.0f} {ours - bare:+.0f}", flush=True)
@@ -66,7 +70,7 @@ def libraries(folder):
 def _grow(shim):
     """Copies of the real records, with other times and sizes, in many workloads."""
     home, rng = Home(str(shim.home)), Random(0)
-    races = [race for race in shim.races() if len(race["lanes"]) > 1]
+    races = [record for record in overview(home).last_calls() if len(record["lanes"]) > 1]
     for number in range(CALLS):
         race, scale = rng.choice(races), rng.lognormvariate(1, 1)
         fresh = {

@@ -8,6 +8,7 @@ import pytest
 
 from benchmarks import command_lines, ordinary
 from support.harness import wait_until
+from support.machines import machine
 from support.selection import any_one, each
 from support.solvers import EVERY, GLPSOL, MINISAT, MIP, SAT
 
@@ -40,6 +41,16 @@ def test_a_killed_call_leaves_an_earlier_answer_only_where_the_solver_would(shim
         wait_until(lambda: not shim.lanes())
         left.append((earlier.exists(), earlier.exists() and earlier.read_bytes() == b"SAT\n1 0\n"))
     assert left[0] == left[1]
+
+
+@each(MIP, "highs")
+def test_the_users_own_settings_do_not_wait_for_a_slow_check(shim):
+    path = shim.write("feasible")
+    path.write_text("\\ padding\n" * 100_000 + path.read_text())
+    shim.wrap(shim.if_tuned('"$real" "$@"; : >"$HOME/done"; exit') + '; until [ -e "$HOME/done" ]; do sleep 0.1; done')
+    shim.force([shim.solver()["presets"][0]["values"], {}])
+    shim.agrees(path, env=machine(shim, hanging_import="solver_auto.instances.highs_reader"))
+    assert [lane["outcome"] for lane in shim.races()[0]["lanes"]] == ["lost", "won"]
 
 
 @each(SAT, "cadical")

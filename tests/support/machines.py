@@ -8,6 +8,8 @@ _PATCHES = {
     "idle_locks": "import fcntl; fcntl.flock = lambda *arguments: None",
     "no_locks": "import fcntl\ndef flock(*arguments): raise OSError(38, 'no locks')\nfcntl.flock = flock",
     "no_priorities": "import os; os.nice = lambda increment: 0",
+    "hanging_import": "import sys, time\n"
+    "sys.addaudithook(lambda event, words: event == 'import' and words[0] == {!r} and time.sleep(999))",
     "host": "import os; real = os.uname(); os.uname = lambda: os.uname_result((real[0], {!r}, *real[2:]))",
     "clock": "import time; now = time.time_ns; time.time_ns = lambda: now() + {} * 10**9\n"
     "time.time = lambda: time.time_ns() / 1e9",

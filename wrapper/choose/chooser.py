@@ -37,6 +37,7 @@ class Occasion:
         luck: int | None,
         steering: Steering | None = None,
         host: str = "",
+        check_seconds: float = 0.0,
     ) -> None:
         self.strategy = strategy
         self.space = space
@@ -47,6 +48,7 @@ class Occasion:
         self.pinned = steering["pinned"] if steering else None
         self.added = steering["added"] if steering else []
         self.host = host
+        self.check_seconds = check_seconds
 
 
 class Chooser:

@@ -32,6 +32,7 @@ WORTH_SWITCHING = 0.2  # In log seconds.
 SHORTEST_SOLO_SECONDS = 1.0  # Threads do little for a solve that ends near its root.
 # A second lane and the check of a tuned answer cost about 10 ms. These include the model's floor of as much again.
 TRIVIAL_SECONDS = 0.035
+CHECKS = 2.5  # A solve that takes less than this many checks is mostly reading, which tuning does not shorten.
 BOTTOM_SECONDS = 0.015  # A tuned run this short cannot show what the priors promise, so their promise is doubted.
 
 
@@ -44,7 +45,7 @@ class ModelChooser(Chooser):
         self._past_winner: Configuration | None = None
         self._may_deepen = occasion.strategy["features"] == "tiered"
         if self._may_deepen:
-            self.deep_seconds = DEEP_SECONDS / DEEP_TOLL
+            self.deep_seconds = (DEEP_SECONDS + occasion.check_seconds) / DEEP_TOLL
         if plan:
             self._point = expand(plan["basis"], occasion.features)
             self._log_own = min(dot(plan["level"], self._point) + plan["paces"].get(occasion.host, 0), 20)
@@ -57,18 +58,18 @@ class ModelChooser(Chooser):
                 self.hatch_seconds = max(self.hatch_seconds, 2 * past[1])
 
     def _predict(self, plan: Plan) -> None:
-        own_seconds = math.exp(self._log_own)
+        own_seconds, check_seconds = math.exp(self._log_own), self.occasion.check_seconds
         self._predicted_seconds = seconds = own_seconds * math.exp(min(self._means))
         self.hatch_seconds = max(
             self.hatch_seconds, plan["idle_seconds"] + seconds * math.exp(HATCH_DEVIATIONS * plan["spread"])
         )
         self.safe_seconds = math.inf if plan["safe_seconds"] is None else plan["safe_seconds"]
         if self._may_deepen:
-            worth = (plan["deep_seconds"] or DEEP_SECONDS) / (DEEP_TOLL + plan["deep_saving"])
+            worth = (plan["deep_seconds"] or DEEP_SECONDS + check_seconds) / (DEEP_TOLL + plan["deep_saving"])
             self.deep_seconds = 0 if seconds > worth else worth
-        is_trivial = own_seconds < TRIVIAL_SECONDS * (3 if seconds < BOTTOM_SECONDS else 1)
+        is_trivial = own_seconds < TRIVIAL_SECONDS * (3 if seconds < BOTTOM_SECONDS else 1) + CHECKS * check_seconds
         if is_trivial and self.occasion.strategy["late_lanes"]:
-            self.late_seconds = plan["idle_seconds"] + TRIVIAL_SECONDS
+            self.late_seconds = plan["idle_seconds"] + TRIVIAL_SECONDS + CHECKS * check_seconds
 
     def is_familiar(self) -> bool:
         return self._is_familiar

@@ -7,7 +7,7 @@ import re
 
 from ..core.exits import StepAside
 from .compressed import is_longer, open_instance, plain_bytes, samples
-from .instance import MOST_BYTES, Content, Instance, Unreadable
+from .instance import CHECKED_BYTES_PER_SECOND, MOST_BYTES, Content, Instance, Unreadable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,6 +37,7 @@ class Cnf(Instance):
         clauses = [words[:-1] for words in lines if words[-1:] == [b"0"] and words[0] != b"c"]
         self.features = _features(variables, self.clauses, clauses)
         self.lane_bytes = 8 * size + VARIABLE_BYTES * variables
+        self.check_seconds = size / CHECKED_BYTES_PER_SECOND
 
     def needs_inspector(self) -> bool:
         if self._is_large is None:

@@ -56,6 +56,17 @@ class Inspector:
         if self._instance.needs_inspector():
             self._start()
 
+    def is_outrun_by(self, rival: Child) -> bool:
+        """Wait until the instance has been read, or the rival has ended first."""
+        self.prepare()
+        deadline = self._deadline()
+        while not rival.has_ended() and self._is_awaited("span", deadline):
+            pass
+        return rival.has_ended() and bool(self.descriptors) and "span" not in self._answers
+
+    def _deadline(self) -> float:
+        return time.monotonic() + PATIENCE_SECONDS + self._instance.lane_bytes / SLOWEST_BYTES_PER_SECOND
+
     def _start(self) -> None:
         if self._child is None:
             questions, self._questions = os.pipe()
@@ -95,7 +106,7 @@ class Inspector:
             except Unreadable:
                 return None
         self._ask(folder)
-        deadline = time.monotonic() + PATIENCE_SECONDS + self._instance.lane_bytes / SLOWEST_BYTES_PER_SECOND
+        deadline = self._deadline()
         while self._is_awaited(folder, deadline):
             pass
         return self._answers.get(folder)

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 
 
 MOST_BYTES = 4 << 30  # Of text. Larger instances go to the real solver.
+CHECKED_BYTES_PER_SECOND = 25 << 20
 
 
 class Unreadable(Exception):
@@ -43,6 +44,7 @@ class Instance:
     features: Features
     comments = b""
     lane_bytes = 0  # A guess at the memory that one solver process will need.
+    check_seconds = 0.0  # Likewise, at the time that a check takes.
 
     def needs_inspector(self) -> bool:
         """Otherwise `check` is quick enough to run in the call's own process."""

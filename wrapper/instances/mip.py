@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ..core.exits import StepAside
 from .compressed import open_instance, plain_bytes, samples
-from .instance import Content, Instance
+from .instance import CHECKED_BYTES_PER_SECOND, Content, Instance
 
 
 class Mip(Instance):
@@ -12,6 +12,7 @@ class Mip(Instance):
         self._path = path
         size = plain_bytes(path)
         self.lane_bytes = 20 * size
+        self.check_seconds = size / CHECKED_BYTES_PER_SECOND
         try:
             with open_instance(path) as file:
                 lines = [line for sample in samples(file, path) for line in sample]

@@ -51,6 +51,10 @@ class Width:
             return self._note(share < min(self.most_lanes, self._fixed or self._cores), "other calls shared them")
         return self._fixed is not None or system.idle_cores() >= 1 or self._note(True, "other work kept them busy")
 
+    def has_spare_core(self, running: list[Lane]) -> bool:
+        """For other work than a lane."""
+        return len(running) < self._cores and system.idle_cores() >= 1
+
     def has_memory(self, running: list[Lane]) -> bool:
         """For one more lane, with as much again to grow into."""
         free, largest = _memory(running)
