@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 
 # An error that came this soon is cheap to let the real solver make again, in the caller's own setting.
 RERUN_SECONDS = 2
+ROOM_CHECK_BYTES = 4 << 20
 
 
 def spool(request: Request, intake: Intake, signals: Signals, scratch: Scratch) -> None:
@@ -44,7 +45,8 @@ def spool(request: Request, intake: Intake, signals: Signals, scratch: Scratch) 
             raise StepAside("not plain CNF")
         if copied_bytes > MOST_BYTES:
             raise StepAside("instance too large")
-        scratch.require_room(scratch.path)
+        if -copied_bytes % ROOM_CHECK_BYTES < len(block):  # The first block, and then now and again.
+            scratch.require_room(scratch.path)
 
     if is_stream(request.instance):
         request.spool = os.path.join(scratch.path, "instance")

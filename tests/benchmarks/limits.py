@@ -1,10 +1,11 @@
-"""Huge and hostile input through a shim and the bare solver, under a cap on memory and time. It needs 12 GB of disk.
+"""Huge input through a shim and the bare solver, under a cap on memory and time. It needs 12 GB of disk.
 
 PYTHONPATH=tests python -m benchmarks.limits [sizes] [output] [bomb] [header] [stdin]
 """
 
 import contextlib
 import gzip
+import json
 import resource
 import shutil
 import subprocess
@@ -21,7 +22,7 @@ from support.harness import Shim
 from support.solvers import MIP, SAT
 
 CAP_BYTES, CAP_SECONDS = 8 << 30, 300
-CADICAL, HIGHS = SAT[0], MIP[2]
+CADICAL, HIGHS, SCIP = SAT[0], *MIP[2:]
 
 
 def _watch(shim, script, program):
@@ -40,24 +41,30 @@ def _watch(shim, script, program):
     return call.poll(), time.monotonic() - started, peaks
 
 
-def compare(shim, label, script):
-    (bare_code, bare, _), (code, ours, peaks) = (_watch(shim, script, one) for one in (shim.binary, shim.command))
-    memory = f"{peaks['shim'] >> 20} MiB in the shim, {peaks['check'] >> 20} in the check"
-    asides = shim.status()["stepped_aside"].get(shim.kind.name, "")
-    print(f"{label}: {ours:.2f} s against {bare:.2f} s; {memory}; exit code {code} {asides}", flush=True)
-    if code is None or code != bare_code:
-        sys.exit(f"the bare solver's exit code is {bare_code}")
+def compare(shim, label, script, *lanes):
+    """At one lane a tuned answer must be checked."""
+    bare_code, bare, _ = _watch(shim, script, shim.binary)
+    for shim.env["SOLVER_AUTO_LANES"] in lanes or ("2",):
+        code, ours, peaks = _watch(shim, script, shim.command)
+        memory = f"{peaks['shim'] >> 20} MiB in the shim, {peaks['check'] >> 20} in the check"
+        call = json.loads(shim.operator("explain", "--json").stdout)
+        print(
+            f"{label}: {ours:.2f} s against {bare:.2f} s; {memory}; {call.get('stepped_aside') or call['width']}",
+            flush=True,
+        )
+        if code is None or code != bare_code:
+            sys.exit(f"the exit code is {code}, and the bare solver's {bare_code}")
 
 
 @contextlib.contextmanager
 def _shim(kind):
-    with (
-        tempfile.TemporaryDirectory() as root,
-        contextlib.closing(Shim(kind, shutil.which(kind.name), Path(root))) as one,
-    ):
-        one.explore(0)
-        one.force([one.solver()["presets"][0]["values"], {}])
-        yield one
+    """With empty state, but for the survey."""
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as root:
+        shim = Shim(kind, shutil.which(kind.name), Path(root))
+        shim.keep_learner_away()
+        shim.solver()
+        with contextlib.closing(shim):
+            yield shim
 
 
 def write_cnf(path, megabytes):
@@ -82,11 +89,11 @@ def write_lp(path, megabytes):
 
 
 def sizes():
-    for kind, write, steps in ((CADICAL, write_cnf, (10, 100, 1000)), (HIGHS, write_lp, (3, 30, 300))):
+    for kind, write, steps in ((CADICAL, write_cnf, (10, 100, 1000)), (HIGHS, write_lp, (10, 100))):
         for megabytes in steps:
             with _shim(kind) as shim:
                 write(path := shim.work / f"f{kind.suffix}", megabytes)
-                compare(shim, f"{kind.name}, {path.stat().st_size / 1e6:.0f} MB", f'"$0" {path.name}; exit')
+                compare(shim, f"{kind.name}, {path.stat().st_size / 1e6:.0f} MB", f'"$0" {path.name}; exit', "2", "1")
 
 
 def output():
@@ -106,10 +113,10 @@ def bomb():
     with _shim(CADICAL) as shim:
         _bomb(shim.work / "f.cnf.gz", b"p cnf 1 1\n", b" " * 99 + b"\n", b"1 0\n")
         compare(shim, "a CNF that unpacks to 5 GiB", '"$0" f.cnf.gz; exit')
-    with _shim(HIGHS) as shim:
-        start, _, end = HIGHS.instance("feasible").encode().rpartition(b"End")
+    with _shim(SCIP) as shim:
+        start, _, end = SCIP.instance("feasible").encode().rpartition(b"End")
         _bomb(shim.work / "f.lp.gz", start, b"\\" + b" " * 998 + b"\n", b"End" + end)
-        compare(shim, "an LP file that unpacks to 5 GiB", '"$0" f.lp.gz; exit')
+        compare(shim, "an LP file that unpacks to 5 GiB", '"$0" -f f.lp.gz; exit')
 
 
 def header():

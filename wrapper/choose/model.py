@@ -46,6 +46,8 @@ class ModelChooser(Chooser):
         self._may_deepen = occasion.strategy["features"] == "tiered"
         if self._may_deepen:
             self.deep_seconds = (DEEP_SECONDS + occasion.check_seconds) / DEEP_TOLL
+        if occasion.check_seconds > TRIVIAL_SECONDS and occasion.strategy["late_lanes"]:
+            self.late_seconds = CHECKS * occasion.check_seconds  # Unless a prediction says more.
         if plan:
             self._point = expand(plan["basis"], occasion.features)
             self._log_own = min(dot(plan["level"], self._point) + plan["paces"].get(occasion.host, 0), 20)
@@ -68,8 +70,8 @@ class ModelChooser(Chooser):
             worth = (plan["deep_seconds"] or DEEP_SECONDS + check_seconds) / (DEEP_TOLL + plan["deep_saving"])
             self.deep_seconds = 0 if seconds > worth else worth
         is_trivial = own_seconds < TRIVIAL_SECONDS * (3 if seconds < BOTTOM_SECONDS else 1) + CHECKS * check_seconds
-        if is_trivial and self.occasion.strategy["late_lanes"]:
-            self.late_seconds = plan["idle_seconds"] + TRIVIAL_SECONDS + CHECKS * check_seconds
+        wait = plan["idle_seconds"] + TRIVIAL_SECONDS + CHECKS * check_seconds
+        self.late_seconds = wait if is_trivial and self.occasion.strategy["late_lanes"] else 0.0
 
     def is_familiar(self) -> bool:
         return self._is_familiar
@@ -96,7 +98,7 @@ class ModelChooser(Chooser):
         luck, is_lone = self.occasion.luck, width <= 1
         needs_own = self._plan and self._is_familiar and dot(self._plan["confirming"], self._point) > 0
         if needs_own or (self.late_seconds and not is_lone):
-            self.explain("most answers here need confirming" if needs_own else "too short a solve to tune")
+            self.explain("most answers here need confirming" if needs_own else "it may be too short a solve to tune")
             yield {}
             is_lone = True
         # A lone lane that always ran the past winner could never find a better one.

@@ -228,6 +228,8 @@ class DimacsRequest(Request):
     def solution(self, folder: str) -> bytes:
         answer = self._answer(folder)
         start = max(0, answer.rfind(self.verdicts[SOLVED])) if self._proof_on_stdout else 0
+        if answer[:2] != b"v ":
+            start = answer.find(b"\nv ", start)  # Much quicker than the pattern, over a long log.
         lines = re.compile(rb"^v (.*)", re.MULTILINE).findall(answer, start)
         return b" ".join(lines + [b"0"] * self._grammar.get("model_is_unterminated", False))
 
