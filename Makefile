@@ -6,7 +6,7 @@ SOURCES := pyproject.toml $(shell find wrapper solvers man -type f ! -name '*.py
 # PyPI's clasp, cbc and CPLEX come last, so there is always a real solver. The tests use every one that they find.
 RUN := PATH="$$PATH:$(CURDIR)/$(VENV)/solvers" PYTHONPATH=tests $(BIN)/python
 
-.PHONY: demo test bench papers lint clean
+.PHONY: demo test bench bench-jobs papers lint clean
 
 demo: $(VENV)/installed $(VENV)/solvers/clasp
 	@$(RUN) -m benchmarks.demo
@@ -18,6 +18,16 @@ test: $(VENV)/installed $(VENV)/extra-test $(addprefix $(VENV)/solvers/,cbc clas
 bench: $(VENV)/installed $(VENV)/extra-bench
 	-@$(MAKE) --no-print-directory .bench/rtac/installed
 	RTAC_PYTHON=.bench/rtac/bin/python $(RUN) -m benchmarks.bench $(BENCH)
+
+# SMAC_PYTHON names a Python that has smac, and RSCRIPT an Rscript that has irace and jsonlite. Each is skipped without.
+bench-jobs: $(VENV)/installed $(VENV)/extra-bench
+	$(RUN) -m benchmarks.crowds
+	$(RUN) -m benchmarks.tuners
+
+# SMAC_PYTHON names a Python that has smac, and RSCRIPT an Rscript that has irace and jsonlite. Each is skipped without.
+bench-jobs: $(VENV)/installed $(VENV)/extra-bench
+	$(RUN) -m benchmarks.crowds
+	$(RUN) -m benchmarks.tuners
 
 papers: $(VENV)/installed $(VENV)/extra-bench
 	$(RUN) -m benchmarks.papers $(PAPERS)

@@ -72,7 +72,7 @@ def portfolio():
         paths, first = stream.write(INSTANCES / label), None
         for name in ("sat", "cadical", "kissat", "clasp", "minisat", "lingeling", "cryptominisat5"):
             # One that has taken longer than sat-auto and then some is not the best, and is stopped.
-            end = time.monotonic() + (1.3 * sum(first["seconds"]) if first else 1e9)
+            end = time.monotonic() + (1.1 * sum(first["seconds"]) if first else 1e9)
             in_time = itertools.takewhile(lambda _, end=end: time.monotonic() < end, paths)
             with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
                 result = shim(replace(stream, solver=name), in_time, Path(folder))
