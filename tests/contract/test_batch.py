@@ -19,7 +19,8 @@ from support.solvers import EVERY, MIP, SAT
 
 OPERATOR = SCRIPTS / "solver-auto"
 # Each solve is noted. From the third on, they wait for the file `go`.
-GATED = """for last; do :; done; echo "$last" >>"$HOME/solves"
+GATED = """for last; do :; done; case $last in --*|*/sample.cnf) exec "$real" "$@";; esac  # A worker's survey.
+echo "$last" >>"$HOME/solves"
 while [ "$(wc -l <"$HOME/solves")" -gt 2 ] && [ ! -e "$HOME/go" ]; do sleep 0.02; done"""
 
 
