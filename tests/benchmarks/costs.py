@@ -74,9 +74,8 @@ def large(folder, variables=1_600_000, clauses=4_000_000):
     shutil.rmtree(Path(folder, "state", "workloads"), ignore_errors=True)
     bare, ours = median_seconds([["cadical", path], command], 1, folder)
     print(f"{path.stat().st_size / 1e6:.0f} MB: {ours:.2f} s against {bare:.2f} s")
-    print(
-        f"at most {peaks.pop(call.pid) / 1e6:.0f} MB in the shim, and {max(peaks.values()) / 1e6:.0f} MB in the check"
-    )
+    shim, check = peaks.pop(call.pid), max(peaks.values(), default=0)
+    print(f"at most {shim / 1e6:.0f} MB in the shim, and {check / 1e6:.0f} MB in the check")
 
 
 def learner(folder):

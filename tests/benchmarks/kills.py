@@ -33,7 +33,9 @@ def storm(shim, kills, hosts):
             return hosts[number] | {"SOLVER_AUTO_WORKLOAD": workload}
 
         while count["shims"] + count["learners"] < kills / len(hosts):
+            started = time.monotonic()
             assert shim.run(*quick, env=env("whole")).returncode == 20
+            usual = time.monotonic() - started  # So that kills fall anywhere in a call, whatever the load.
             count["whole"] += 1
             is_learner, is_slow = rng.random() < 0.4, rng.random() < 0.2
             if is_learner:
@@ -41,7 +43,7 @@ def storm(shim, kills, hosts):
             else:
                 victim = shim.start(*(slow if is_slow else quick), env=env("struck"))
             with contextlib.suppress(subprocess.TimeoutExpired):
-                victim.wait(rng.uniform(0.001, 0.6 if is_learner or is_slow else 0.07))
+                victim.wait(rng.uniform(0.001, 0.6 if is_learner or is_slow else 1.2 * usual))
             victim.kill()
             victim.communicate()
             assert victim.returncode in (-9, 0 if is_learner else 20)
