@@ -24,11 +24,6 @@ bench-jobs: $(VENV)/installed $(VENV)/extra-bench
 	$(RUN) -m benchmarks.crowds
 	$(RUN) -m benchmarks.tuners
 
-# SMAC_PYTHON names a Python that has smac, and RSCRIPT an Rscript that has irace and jsonlite. Each is skipped without.
-bench-jobs: $(VENV)/installed $(VENV)/extra-bench
-	$(RUN) -m benchmarks.crowds
-	$(RUN) -m benchmarks.tuners
-
 papers: $(VENV)/installed $(VENV)/extra-bench
 	$(RUN) -m benchmarks.papers $(PAPERS)
 

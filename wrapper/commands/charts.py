@@ -41,7 +41,7 @@ def charts(snapshot: Snapshot, workload: dict[str, Any], home: Home) -> Iterator
     for draw in (_time, _saving, _leaders, _importance, _accuracy, _drift):
         with matplotlib.rc_context(_STYLE | {"svg.hashsalt": os.urandom(4).hex()}), contextlib.suppress(_TooLittle):
             figure = Figure(figsize=(4.2, 2.8))
-            draw(figure.add_axes((0.16, 0.17, 0.8, 0.79)), snapshot, workload, home)
+            draw(figure.add_axes((0.2, 0.17, 0.76, 0.79)), snapshot, workload, home)
             figure.savefig(
                 text := io.StringIO(), format="svg", metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"])
             )
@@ -89,7 +89,7 @@ def _saving(axes: Axes, snapshot: Snapshot, workload: dict[str, Any], *_: Any) -
         axes.plot(calls, own - ours, "--", color=GREY, label="expected by the model")
         axes.plot(calls, bound, color=BLUE, label="lower bound")
     axes.set(ylabel="Seconds")
-    axes.legend(loc="upper left")
+    axes.legend(loc="best")
 
 
 def _leaders(axes: Axes, snapshot: Snapshot, *_: Any) -> None:
