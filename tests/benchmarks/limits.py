@@ -44,7 +44,8 @@ def _watch(shim, script, program):
 def compare(shim, label, script, *lanes):
     """At one lane a tuned answer must be checked."""
     bare_code, bare, _ = _watch(shim, script, shim.binary)
-    for shim.env["SOLVER_AUTO_LANES"] in lanes or ("2",):
+    for width in lanes or ("2",):
+        shim.env["SOLVER_AUTO_LANES"] = width
         code, ours, peaks = _watch(shim, script, shim.command)
         memory = f"{peaks['shim'] >> 20} MiB in the shim, {peaks['check'] >> 20} in the check"
         call = json.loads(shim.operator("explain", "--json").stdout)

@@ -270,7 +270,7 @@ def test_public_files_get_the_solvers_status_and_objective(shim):
         shim.explore(seed)
         try:
             bare = shim.bare(*shim.kind.arguments(path), seconds=2)
-        except subprocess.TimeoutExpired:  # `benchmarks.ordinary` has the time for it.
+        except subprocess.TimeoutExpired:  # Too slow for this suite, so it is not compared.
             continue
         ours = shim.run(*shim.kind.arguments(path))
         (status, objective), expected = shim.kind.answer(ours.stdout), shim.kind.answer(bare.stdout)

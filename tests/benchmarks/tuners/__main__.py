@@ -60,11 +60,8 @@ def peer(command, runner, paths, budget):
     """The peer asks for runs, one line each, and names its incumbent whenever that changes. Its own time counts."""
     space, incumbent, started = runner.solver["space"], {}, children_cpu_seconds()
     job = {"parameters": _parameters(space), "instances": paths, "budget": budget, "cutoff": CUTOFF_SECONDS}
-    environment = (
-        os.environ
-        | {"PYTHONWARNINGS": "ignore"}
-        | {"PYTHONPATH": "", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-    )
+    quiet = {"PYTHONWARNINGS": "ignore", "PYTHONPATH": "", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+    environment = os.environ | quiet
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "cwd": runner.folder}
     with psutil.Popen(command, env=environment, **pipes) as tuner:
         print(json.dumps(job), file=tuner.stdin, flush=True)
