@@ -9,13 +9,14 @@ import time
 import zlib
 
 from .core.settings import config_path, solver_variable
+from .race.scratch import Scratch
 from .state import files
+from .state.home import Home
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from .core.settings import Settings
     from .core.shapes import Experience, Solver
-    from .state.home import Home
 
 VISITED = "SOLVER_AUTO_VISITED"
 """The scripts that shims have taken for the real solver. If one of them calls a shim again, that shim looks further."""
@@ -111,30 +112,33 @@ def load_solver(name: str, binary: list[str], home: Home, environment: dict[str,
     parts = (binary[0], profile, _library(name) if binary[1:] else None)
     found = [os.stat(path) for path in parts if path]
     solver_id = f"{name}-{zlib.crc32(_start(binary[0]) + _start(profile, 1 << 20), found[0].st_size):08x}"
-    stamp, path = files.digest([binary, [one.st_mtime_ns for one in found]]), home.cache_path(solver_id)
+    stamp = files.digest([binary, [one.st_mtime_ns for one in found]])
 
-    def cached() -> Solver | None:
-        solver: Solver | None = home.read_or_none(path)
+    def cached(where: Home) -> Solver | None:
+        solver: Solver | None = where.read_or_none(where.cache_path(solver_id))
         is_due = solver and "failed_at" in solver and abs(time.time() - solver["failed_at"]) > RETRY_SECONDS
         return None if is_due else solver
 
-    if (known := cached()) and stamp in known["stamps"]:
+    if (known := cached(home)) and stamp in known["stamps"]:
         return known
 
-    from .core.profile import read_profile
-    from .fitting import fitted
-
     if known and not (home.writable and os.access(home.cache, os.W_OK)):
+        from .core.profile import read_profile
+        from .fitting import fitted
+
         # What another machine found out may narrow our profile, but it is not believed any further.
         return fitted(read_profile(profile), known)
 
-    from .survey import survey
-
-    with home.in_turn("survey"):  # In a crowd, the first call does it for all.
-        if (known := cached()) and stamp in known["stamps"]:
+    with home.in_turn("survey"), Scratch(is_call=False) as scratch:  # In a crowd, the first call does it for all.
+        if (known := cached(home)) and stamp in known["stamps"]:
             return known
-        solver = survey(solver_id, profile, binary, environment)
+        spare = Home(scratch.lasting)  # A survey is too slow to repeat in each call that cannot write its state.
+        if not (solver := cached(spare)) or stamp not in solver["stamps"]:
+            from .survey import survey
+
+            solver = survey(solver_id, profile, binary, environment)
         others = known["stamps"] if known and known["version"] == solver["version"] else []
         solver["stamps"] = [*others, stamp][-MOST_STAMPS:]
-        home.store(path, solver)
+        if not home.store(home.cache_path(solver_id), solver):
+            spare.store(spare.cache_path(solver_id), solver)
     return solver

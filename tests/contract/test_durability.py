@@ -96,6 +96,17 @@ def test_a_state_folder_that_cannot_be_made(shim):
     assert shim.home.read_text() == "a file"
 
 
+@pytest.mark.parametrize("env", [{"SOLVER_AUTO_HOME": "/proc/none"}, {"SOLVER_AUTO_MODE": "frozen"}])
+def test_a_call_that_cannot_write_its_state_does_not_repeat_the_survey(shim, env):
+    shim.wrap('echo "$@" >>"$HOME/calls"')
+    shutil.rmtree(shim.home / "cache")
+    surveys = []
+    for _ in range(2):
+        shim.agrees(*shim.arguments("feasible"), env=env)
+        surveys.append((shim.root / "calls").read_text().count("sample.cnf"))
+    assert surveys[0] == surveys[1] > 0
+
+
 def test_state_is_private_and_holds_no_instance_or_secret(shim):
     path = shim.work / "f.cnf"
     path.write_text("c hush-comment\n" + shim.kind.instance("feasible"))

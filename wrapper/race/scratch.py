@@ -30,6 +30,7 @@ class Scratch:
         self._root = os.path.join(
             os.path.abspath(base) if os.access(base, os.W_OK) else "/tmp", f"solver-auto-{os.geteuid()}"
         )
+        self.lasting = os.path.join(self._root, "lasting")  # As private, but it outlives the call.
         self._host = f"{system.host()}-"
         self._cores = f"{self._host}{zlib.crc32(str(sorted(system.allowed_cpus())).encode()):x}-"
         prefix = self._cores if self._is_call else f"{self._host}aside-"
