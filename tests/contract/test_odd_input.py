@@ -1,6 +1,8 @@
 """Files as people save them, odd command lines, and input past the limits."""
 
+import bz2
 import gzip
+import lzma
 import resource
 import subprocess
 
@@ -72,6 +74,16 @@ def test_past_a_limit_the_real_solver_gets_the_call(shim, header, size, reason):
         file.truncate(size or None)
     assert shim.run("f.cnf", env={"SLURM_MEM_PER_NODE": "16000"}).stdout == "f.cnf\n"
     assert shim.status()["stepped_aside"][shim.kind.name][reason] == 1
+
+
+@any_one(SAT)
+@pytest.mark.parametrize(("suffix", "module"), [("gz", gzip), ("xz", lzma), ("bz2", bz2)])
+def test_a_file_that_unpacks_past_the_limit_goes_to_the_real_solver(shim, suffix, module):
+    shim.wrap('echo "$@"; exit 3')
+    path = shim.work / f"f.cnf.{suffix}"
+    path.write_bytes(module.compress(b"p cnf 1 1\n") + module.compress(b"\n" * (5 << 20)) * 1000)
+    assert shim.run(path.name).stdout == f"{path.name}\n"
+    assert shim.status()["stepped_aside"][shim.kind.name]["instance too large"] == 1
 
 
 @each(SAT, "cadical")

@@ -12,7 +12,7 @@ from .instance import CHECKED_BYTES_PER_SECOND, MOST_BYTES, Content, Instance, U
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
-    from typing import BinaryIO
+    from io import BufferedIOBase
 
     from ..core.shapes import Features
 
@@ -93,7 +93,7 @@ def _parse_model(solution: bytes) -> list[int]:
     return literals
 
 
-def _header(file: BinaryIO) -> tuple[bytes, int, int]:
+def _header(file: BufferedIOBase) -> tuple[bytes, int, int]:
     comments = bytearray()
     while (line := file.readline(BLOCK_BYTES)) and line.lstrip()[:1] in (b"c", b""):
         comments += line

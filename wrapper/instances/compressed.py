@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
+import contextlib
+import io
 import os
 import zlib
+
+from .instance import MOST_BYTES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
-    from typing import BinaryIO
 
 _MODULES = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma", ".lzma": "lzma"}
-TYPICAL_RATIO = 5
+HEAD_BYTES = 16 << 10
+TYPICAL_RATIO = 5  # bzip2 unpacks nothing before the end of its first block.
+MOST_HEAD_BYTES = 32 << 20  # No real instance packs 2,000 to 1, and counting on would take long.
 SAMPLES = 8
 SAMPLE_BYTES = 1024
 MOST_UNPACKED_BYTES = 1 << 17  # Seeking in a compressed file unpacks all that comes before.
@@ -23,21 +28,33 @@ def is_compressed(path: str) -> bool:
     return path.endswith(tuple(_MODULES))
 
 
-def open_instance(path: str) -> BinaryIO:
-    module = _MODULES.get(os.path.splitext(path)[1])
-    file: BinaryIO = (__import__(module).open if module else open)(path, "rb")
+def open_instance(path: str, head: bytes | None = None) -> io.BufferedIOBase:
+    """With `head`, as if a compressed file ended there."""
+    if not (module := _MODULES.get(os.path.splitext(path)[1])):
+        return open(path, "rb")
+    file: io.BufferedIOBase = __import__(module).open(io.BytesIO(head) if head else path, "rb")
     return file
 
 
 def plain_bytes(path: str) -> int:
-    """The size of the text, or a guess at it."""
-    return os.path.getsize(path) * (TYPICAL_RATIO if is_compressed(path) else 1)
+    """The size of the text, or a guess from how far its start unpacks."""
+    size, unpacked = os.path.getsize(path), 0
+    if not is_compressed(path):
+        return size
+    with open(path, "rb") as file:
+        head = file.read(HEAD_BYTES)
+    with contextlib.suppress(Exception), open_instance(path, head) as text:  # Each decompressor has errors of its own.
+        while block := text.read1(HEAD_BYTES):
+            unpacked += len(block)
+            if unpacked > MOST_HEAD_BYTES:
+                return MOST_BYTES + 1
+    return size * unpacked // len(head) if unpacked else size * TYPICAL_RATIO
 
 
 def is_longer(path: str, count: int) -> bool:
     """Whether the text has more bytes than this. A small compressed file may hold any amount."""
-    if plain_bytes(path) > count or not is_compressed(path):
-        return plain_bytes(path) > count
+    if (size := plain_bytes(path)) > count or not is_compressed(path):
+        return size > count
     try:
         with open_instance(path) as file:
             return len(file.read(count + 1)) > count
@@ -55,7 +72,7 @@ def fingerprint(path: str) -> str:
     return f"{size:x}-{checksum:x}"
 
 
-def samples(file: BinaryIO, path: str) -> Iterator[list[bytes]]:
+def samples(file: io.BufferedIOBase, path: str) -> Iterator[list[bytes]]:
     """Whole lines from evenly spaced places in the rest of the file, since generators write one kind after another."""
     start = file.tell()
     span = min(plain_bytes(path), MOST_UNPACKED_BYTES) if is_compressed(path) else plain_bytes(path) - start

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import os
-
 from ..core.exits import StepAside
+from .compressed import plain_bytes
 from .instance import MOST_BYTES
 
 TYPE_CHECKING = False
@@ -13,7 +12,7 @@ if TYPE_CHECKING:
 
 
 def look_at(instance_format: str, path: str) -> Instance:
-    if os.path.getsize(path) > MOST_BYTES:
+    if plain_bytes(path) > MOST_BYTES:
         raise StepAside("instance too large")
     module = __import__(f"{__package__}.{instance_format}", fromlist=["*"])
     instance: Instance = getattr(module, instance_format.title())(path)
