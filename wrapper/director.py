@@ -95,6 +95,7 @@ class Director:
                 self._use_deep_features()
             self._prepare_check(self._width.has_spare_core(race.running))
             race.scratch.require_room(race.running[0].folder)
+            race.request.clear_outputs(race.running[0].folder)
             self._progress.relay()
             on_tick()
 

@@ -43,7 +43,6 @@ class Progress:
 
     def relay(self) -> None:
         race = self._race
-        race.request.clear_outputs(race.running[0].folder)
         if race.seconds() < self._from_seconds or not race.request.shows_progress:
             return
         if self._lane not in race.running:
