@@ -9,7 +9,6 @@ import shutil
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 from pathlib import Path
 from random import Random
@@ -18,6 +17,7 @@ import numpy as np
 import psutil
 
 from benchmarks.offline import Runner
+from benchmarks.parts import run_parts
 from solver_auto.dialects.registry import dialect
 from solver_auto.learn.planner import absorb, replan
 from solver_auto.learn.rehearsal import Rehearsal
@@ -80,7 +80,7 @@ def large(folder, variables=1_600_000, clauses=4_000_000):
 
 def learner(folder):
     """One fold, with its writes, after this many races that were each on a new instance."""
-    rng, solver = Random(0), Runner("cadical", folder).solver
+    rng, solver = Random(0), Runner("cadical", str(folder)).solver
     rehearsal = Rehearsal(solver, {}, 2, rng, lag=0.05)
     races = [
         rehearsal.race({"variables": rng.randint(200, 300)}, "", lambda _: rng.lognormvariate(0, 1)) for _ in range(300)
@@ -91,15 +91,12 @@ def learner(folder):
         times = []
         for _ in range(7):
             started = time.process_time()
-            files.write(Home(folder).plan_path("key"), replan(rehearsal.snapshot, solver, rng))
-            snapshots.commit(Home(folder), snapshots.view(Home(folder), "key"), rehearsal.snapshot)
+            files.write(Home(str(folder)).plan_path("key"), replan(rehearsal.snapshot, solver, rng))
+            snapshots.commit(Home(str(folder)), snapshots.view(Home(str(folder)), "key"), rehearsal.snapshot)
             times.append(time.process_time() - started)
-        size = files.disk_bytes(Home(folder).workloads)
+        size = files.disk_bytes(Home(str(folder)).workloads)
         print(f"after {count} records: {1000 * statistics.median(times):.0f} ms of CPU a fold; {size / 1e6:.2f} MB")
 
 
 if __name__ == "__main__":
-    for part in (startup, large, learner):
-        if part.__name__ in (sys.argv[1:] or [part.__name__]):
-            with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-                part(scratch)
+    run_parts(startup, large, learner)

@@ -16,6 +16,7 @@ from random import Random
 from benchmarks.bench.contenders import binary, shim
 from benchmarks.bench.streams import STREAMS, Stream
 from benchmarks.offline import Runner
+from benchmarks.parts import run_parts
 from solver_auto.learn.fold import fold
 from solver_auto.learn.rehearsal import Rehearsal
 from solver_auto.state import files
@@ -26,12 +27,14 @@ BY_NAME = {stream.name: stream for stream in STREAMS}
 INSTANCES = Path(".bench/instances").absolute()
 
 
-def _seconds(command, paths):
+def _seconds(command, paths, parent, mode="learn"):
     """From empty state, with the paths on stdin."""
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        environment, started = os.environ | {"SOLVER_AUTO_HOME": f"{folder}/state", "PYTHONPATH": ""}, time.monotonic()
+    with tempfile.TemporaryDirectory(dir=parent, ignore_cleanup_errors=True) as folder:
+        variables = {"SOLVER_AUTO_HOME": f"{folder}/state", "SOLVER_AUTO_MODE": mode, "PYTHONPATH": ""}
         options = {"input": "\n".join(map(str, paths)), "text": True, "stdout": subprocess.DEVNULL}
-        if (code := subprocess.run(command, cwd=folder, env=environment, **options).returncode) not in (0, 123):
+        started = time.monotonic()
+        code = subprocess.run(command, cwd=folder, env=os.environ | variables, **options).returncode
+        if code not in (0, 123):
             sys.exit(f"{command} ended with {code}")
         seconds = time.monotonic() - started
     time.sleep(1)  # The learner goes when its folder has.
@@ -42,29 +45,29 @@ def _xargs(stream, program, jobs):
     return ["xargs", f"-P{jobs}", "-I{}", *program, *stream.kind.arguments("{}")]
 
 
-def batch():
+def batch(folder):
     for stream in map(BY_NAME.get, ("setcover", "arbitrary", "mixed")):
         paths = stream.write(INSTANCES / stream.name, 150)
-        bare = _seconds(_xargs(stream, binary(stream.solver), 2), paths)
-        ours = _seconds([SCRIPTS / "solver-auto", "batch", stream.solver, "--out", "out"], paths)
+        bare = _seconds(_xargs(stream, binary(stream.solver), 2), paths, folder)
+        ours = _seconds([SCRIPTS / "solver-auto", "batch", stream.solver, "--out", "out"], paths, folder)
         print(
             f"batch, {stream.name}, {stream.solver}: {ours:.1f} s against {bare:.1f} s, {bare / ours:.2f}x", flush=True
         )
 
 
-def full():
-    """The first two streams are those on which tuning gains least."""
+def full(folder):
+    """The first two streams are those on which tuning gains least. Switched off, a shim costs its start-up alone."""
     for name, jobs in (("automaton", 2), ("automaton", 8), ("sat3", 2), ("k3", 8)):
         stream = BY_NAME[name]
-        programs, paths = (binary(stream.solver), [SCRIPTS / f"{stream.solver}-auto"]), stream.write(INSTANCES / name)
-        bare, ours = (_seconds(_xargs(stream, program, jobs), paths) for program in programs)
+        paths, command = stream.write(INSTANCES / name), _xargs(stream, [SCRIPTS / f"{stream.solver}-auto"], jobs)
+        bare = _seconds(_xargs(stream, binary(stream.solver), jobs), paths, folder)
+        ours, off = (bare / _seconds(command, paths, folder, mode) for mode in ("learn", "off"))
         print(
-            f"xargs -P{jobs}, {name}, {stream.solver}: {ours:.1f} s against {bare:.1f} s, {bare / ours:.2f}x",
-            flush=True,
+            f"xargs -P{jobs}, {name}, {stream.solver}, {bare:.1f} s: {ours:.2f}x; switched off, {off:.2f}x", flush=True
         )
 
 
-def portfolio():
+def portfolio(folder):
     """One solver is best on nearly all of the first mix. The second has a family for local search."""
     for label, third in (("structured", ("clique", 1.15)), ("with-5-sat", ("sat5", 0.2))):
         families = ("rooks", 1.0), ("k3", 1.0), third, ("circuit", 0.9), ("colouring", 1.0), ("automaton", 1.0)
@@ -74,8 +77,7 @@ def portfolio():
             # One that has taken longer than sat-auto and then some is not the best, and is stopped.
             end = time.monotonic() + (1.1 * sum(first["seconds"]) if first else 1e9)
             in_time = itertools.takewhile(lambda _, end=end: time.monotonic() < end, paths)
-            with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-                result = shim(replace(stream, solver=name), in_time, Path(folder))
+            result = shim(replace(stream, solver=name), in_time, Path(tempfile.mkdtemp(dir=folder)))
             first = first or result
             if any(
                 a[0].split()[-1] != b[0].split()[-1]
@@ -85,27 +87,22 @@ def portfolio():
             print(f"{label}, {name}-auto: {sum(result['seconds']):.1f} s for {len(result['seconds'])}", flush=True)
 
 
-def learner():
-    """Records on disk to snapshot and plan, in one workload and in a new one for each call."""
-    with tempfile.TemporaryDirectory() as folder:
-        home, rng, solver = Home(folder), Random(0), Runner("cadical", folder).solver
-        files.write(home.cache_path(solver["id"]), solver)
-        rehearsal = Rehearsal(solver, {}, 2, rng, lag=0.05)
-        races = [
-            rehearsal.race({"variables": rng.random()}, "", lambda _: rng.lognormvariate(0, 1)) for _ in range(300)
-        ]
-        workload = races[0]["workload"] | {"solver": "cadical", "version": solver["version"]}
-        for count in (200, 2000, 20000):
-            for _ in range(count):
-                fresh = {"id": new_id(), "fingerprint": new_id(), "workload": workload, "solver_id": solver["id"]}
-                home.add_record(rng.choice(races) | fresh)
-            started = time.monotonic()
-            fold(home, rng)
-            rate = count / (time.monotonic() - started)
-            print(f"a backlog of {count}: {rate:.0f} records a second; {files.disk_bytes(home.workloads) / 1e6:.2f} MB")
+def learner(folder):
+    """Records on disk to snapshot and plan, in one workload."""
+    home, rng, solver = Home(str(folder)), Random(0), Runner("cadical", str(folder)).solver
+    files.write(home.cache_path(solver["id"]), solver)
+    rehearsal = Rehearsal(solver, {}, 2, rng, lag=0.05)
+    races = [rehearsal.race({"variables": rng.random()}, "", lambda _: rng.lognormvariate(0, 1)) for _ in range(300)]
+    workload = races[0]["workload"] | {"solver": "cadical", "version": solver["version"]}
+    for count in (200, 2000, 20000):
+        for _ in range(count):
+            fresh = {"id": new_id(), "fingerprint": new_id(), "workload": workload, "solver_id": solver["id"]}
+            home.add_record(rng.choice(races) | fresh)
+        started = time.monotonic()
+        fold(home, rng)
+        rate = count / (time.monotonic() - started)
+        print(f"a backlog of {count}: {rate:.0f} records a second; {files.disk_bytes(home.workloads) / 1e6:.2f} MB")
 
 
 if __name__ == "__main__":
-    for part in (batch, full, portfolio, learner):
-        if part.__name__ in (sys.argv[1:] or [part.__name__]):
-            part()
+    run_parts(batch, full, portfolio, learner)

@@ -18,6 +18,7 @@ from pathlib import Path
 import numpy as np
 import psutil
 
+from benchmarks.parts import run_parts
 from support.harness import Shim
 from support.solvers import MIP, SAT
 
@@ -58,9 +59,9 @@ def compare(shim, label, script, *lanes):
 
 
 @contextlib.contextmanager
-def _shim(kind):
+def _shim(kind, folder):
     """With empty state, but for the survey."""
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as root:
+    with tempfile.TemporaryDirectory(dir=folder, ignore_cleanup_errors=True) as root:
         shim = Shim(kind, shutil.which(kind.name), Path(root))
         shim.keep_learner_away()
         shim.solver()
@@ -89,16 +90,16 @@ def write_lp(path, megabytes):
         file.write("Binaries\n" + "\n".join(names) + "\nEnd\n")
 
 
-def sizes():
+def sizes(folder):
     for kind, write, steps in ((CADICAL, write_cnf, (10, 100, 1000)), (HIGHS, write_lp, (10, 100))):
         for megabytes in steps:
-            with _shim(kind) as shim:
+            with _shim(kind, folder) as shim:
                 write(path := shim.work / f"f{kind.suffix}", megabytes)
                 compare(shim, f"{kind.name}, {path.stat().st_size / 1e6:.0f} MB", f'"$0" {path.name}; exit', "2", "1")
 
 
-def output():
-    with _shim(CADICAL) as shim:
+def output(folder):
+    with _shim(CADICAL, folder) as shim:
         shim.wrap(f"yes 'c {'a log line ' * 7}' | head -n 26000000")
         shim.binary = shim.env[shim.variable]
         compare(shim, "2 GB of output", f'"$0" {shim.write("feasible").name} >log; exit')
@@ -110,31 +111,29 @@ def _bomb(path, start, filler, end):
     )
 
 
-def bomb():
-    with _shim(CADICAL) as shim:
+def bomb(folder):
+    with _shim(CADICAL, folder) as shim:
         _bomb(shim.work / "f.cnf.gz", b"p cnf 1 1\n", b" " * 99 + b"\n", b"1 0\n")
         compare(shim, "a CNF that unpacks to 5 GiB", '"$0" f.cnf.gz; exit')
-    with _shim(SCIP) as shim:
+    with _shim(SCIP, folder) as shim:
         start, _, end = SCIP.instance("feasible").encode().rpartition(b"End")
         _bomb(shim.work / "f.lp.gz", start, b"\\" + b" " * 998 + b"\n", b"End" + end)
         compare(shim, "an LP file that unpacks to 5 GiB", '"$0" -f f.lp.gz; exit')
 
 
-def header():
-    with _shim(CADICAL) as shim:
+def header(folder):
+    with _shim(CADICAL, folder) as shim:
         (shim.work / "f.cnf").write_text("p cnf 1000000000 1\n1 0\n")
         compare(shim, "a billion variables", '"$0" f.cnf; exit')
 
 
-def stdin():
-    with _shim(CADICAL) as shim:
+def stdin(folder):
+    with _shim(CADICAL, folder) as shim:
         compare(shim, "endless stdin", 'yes | "$0"')
-    with _shim(CADICAL) as shim:
+    with _shim(CADICAL, folder) as shim:
         endless = f"(echo p cnf 1 1; yes '{' ' * 99}' | head -c 5G; yes)"
         compare(shim, "endless stdin that is sound for 5 GiB", f'{endless} | "$0"')
 
 
 if __name__ == "__main__":
-    for part in (sizes, output, bomb, header, stdin):
-        if part.__name__ in (sys.argv[1:] or [part.__name__]):
-            part()
+    run_parts(sizes, output, bomb, header, stdin)

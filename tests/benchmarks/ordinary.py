@@ -19,6 +19,8 @@ from pathlib import Path
 from support.harness import SHARED, Shim
 from support.solvers import EVERY
 
+TOO_SLOW = "too slow to compare"
+
 
 def _after_header(text, addition):
     return re.sub(rb"(?m)^p .*\n", lambda header: header[0] + addition, text, count=1)
@@ -64,14 +66,13 @@ FORMS = {
 }
 
 
-def _answer(shim, program, arguments, env):
-    """A solver that hangs on a file is to hang behind the shim too."""
+def _answer(shim, program, arguments, env, seconds):
     call = shim.start(*arguments, program=program, env=env)
     try:
-        stdout, _ = subprocess.Popen.communicate(call, timeout=4 if program == shim.binary else 12)
+        stdout, _ = subprocess.Popen.communicate(call, timeout=seconds)
     except subprocess.TimeoutExpired:
         call.kill()
-        return "hangs", None
+        return TOO_SLOW, None
     code = shim.outcome(subprocess.CompletedProcess([], call.returncode, "", ""))[0]
     if shim.kind.suffix == ".cnf":
         return (code, shim.kind.verdict(stdout)), None
@@ -80,15 +81,16 @@ def _answer(shim, program, arguments, env):
 
 
 def compare(shim, name, text, form, seed):
-    """None if the two agree, or else what each said."""
+    """None if the two agree, or else what each said, unless the bare solver is too slow."""
     stem, _, suffix = name.rpartition(".")
     path = shim.work / {"UPPER-CASE NAME": name.upper(), "größe 文件": f"{form}.{suffix}"}.get(form, f"{stem}.{suffix}")
     path.write_bytes(FORMS[shim.kind.suffix][form](text))
     shim.explore(seed, level=-1)
     env, arguments = {"LC_ALL": "de_DE.UTF-8" if form == "decimal comma" else None}, shim.kind.arguments(path.name)
-    if (bare := _answer(shim, shim.binary, arguments, env))[0] == "hangs":
-        return None
-    ours = _answer(shim, shim.command, arguments, env)
+    seconds = 30 if form == "as it is" else 4
+    if (bare := _answer(shim, shim.binary, arguments, env, seconds))[0] == TOO_SLOW:
+        return TOO_SLOW
+    ours = _answer(shim, shim.command, arguments, env, 3 * seconds)
     is_same = ours[0] == bare[0] and math.isclose(ours[1] or 0, bare[1] or 0, rel_tol=2e-4, abs_tol=1e-6)
     return None if is_same else f"{name}, {form}: ours {ours}, bare {bare}"
 
@@ -105,7 +107,10 @@ def main(names):
                 # Each file as it is, and in a quarter of the other forms.
                 for form in [forms[0], *forms[1 + (number + len(kind.name)) % 4 :: 4]]:
                     counts["files"] += 1
-                    if fault := compare(shim, name, text, form, counts["files"]):
+                    if (fault := compare(shim, name, text, form, counts["files"])) == TOO_SLOW:
+                        counts[TOO_SLOW] += 1
+                        print(f"{name}, {form}: {TOO_SLOW}")
+                    elif fault:
                         counts["differ"] += 1
                         print(fault)
             counts["quarantined"] = sum(lane["blamed"] for race in shim.races() for lane in race["lanes"])

@@ -10,14 +10,12 @@ import os
 import shutil
 import statistics
 import subprocess
-import sys
-import tempfile
 import time
-from pathlib import Path
 from random import Random
 
 from benchmarks.costs import median_seconds
 from benchmarks.limits import write_cnf, write_lp
+from benchmarks.parts import run_parts
 from solver_auto.learn.fold import fold
 from solver_auto.learn.overview import overview
 from solver_auto.state import snapshots
@@ -113,7 +111,4 @@ def commands(folder):
 
 
 if __name__ == "__main__":
-    for part in (shims, libraries, commands):
-        if part.__name__ in (sys.argv[1:] or [part.__name__]):
-            with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-                part(Path(scratch))
+    run_parts(shims, libraries, commands)

@@ -22,6 +22,8 @@ from solver_auto.core.settings import Settings
 from solver_auto.dialects.request import Slot
 from solver_auto.learn.model.climbing import Climber
 from solver_auto.learn.model.prior import Prior
+from solver_auto.learn.overview import overview
+from solver_auto.state.home import Home
 from support.harness import SCRIPTS
 
 CONFIG = "[strategies.no-priors]\npriors = false\n[strategies.no-features]\nfeatures = 'none'\n"
@@ -133,9 +135,11 @@ def shim(stream, paths, folder, **settings):
     status = json.loads(subprocess.check_output([SCRIPTS / "solver-auto", "status", "--json"], env=environment))
     if status["problems"] or status["stepped_aside"]:
         raise RuntimeError(f"{status['problems']} {status['stepped_aside']}")
+    calls = overview(Home(settings["home"], writable=False)).last_calls()
     learner_seconds = sum(watch.cpu_seconds.values())
     return result | {
         "predictions": [workload["predictions"] for workload in status["workloads"]],
+        "startup_seconds": np.median([call["startup_seconds"] for call in calls]),
         "saved": [workload["saved"] for workload in status["workloads"]],
         "cpu_seconds": result["cpu_seconds"] + learner_seconds,
         "learner_share": learner_seconds / sum(workload["cpu_seconds"] for workload in status["workloads"]),

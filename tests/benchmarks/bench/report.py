@@ -25,6 +25,12 @@ def speedup(passes, first=0):
     return bare.sum() / ours.sum()
 
 
+def learned_speedup(passes, first):
+    """From this call on, had our start-up been free."""
+    bare, ours = _calls(passes, first)
+    return bare.sum() / (ours - [[one["startup_seconds"]] for one in passes]).sum()
+
+
 def resampled(passes, rng):
     """Speed-ups under a bootstrap over passes, and over instances, which all passes share."""
     bare, ours = _calls(passes)
@@ -91,6 +97,9 @@ def _summary(results, ours, samples):
         ]
         return ratios and f"{geometric_mean(ratios):.2f}x"
 
+    def ceiling(streams):
+        return f"{geometric_mean(learned_speedup(passes, stream.count // 2) for stream, passes in streams):.2f}x"
+
     scored = [(stream, passes) for stream, passes in ours if stream.is_scored]
     mips = [(stream, passes) for stream, passes in scored if stream.kind.suffix == ".lp"]
     lone = [speedup([one]) for one in results if one["contender"] == "one lane"]
@@ -108,6 +117,8 @@ def _summary(results, ours, samples):
     rows = {
         "Against bare, geometric mean": scored and mean(scored),
         "MIP alone": mips and mean(mips),
+        "Second halves, without start-up": scored and ceiling(scored),
+        "Likewise, MIP alone": mips and ceiling(mips),
         "Worst stream": scored and f"{min(speedup(passes) for _, passes in scored):.2f}x",
         "Against rtac's better method": against("rtac ReACTR", "rtac CPPL"),
         "Second half, against offline-tuned": against("offline-tuned", half=True),

@@ -101,9 +101,10 @@ if __name__ == "__main__":
     for label, *arguments in (
         ("default", {}, 2),
         ("losers' times known", {}, 2, False, AllSeeing),
+        ("and a free third lane", {}, 3, False, AllSeeing),  # No replacing of a losing lane could gain more.
         ("no priors", {"priors": False}, 2),
         ("one lane", {}, 1),
         ("mixed", {}, 2, True),
         ("mixed, no features", {"features": "none"}, 2, True),
     ):
-        print("{:20} {:.2f}x, at worst {:.2f}x; {:.1%} slow calls".format(label, *score(recordings, *arguments)))
+        print("{:22} {:.2f}x, at worst {:.2f}x; {:.1%} slow calls".format(label, *score(recordings, *arguments)))
