@@ -29,6 +29,7 @@ PATIENCE = 3  # Giving up the only lane loses its work, so the hatch then waits 
 QUICK_CHECK_SECONDS = 0.02
 CHECK_PATIENCE = 5  # On full cores, a slower check is prepared when the race has lasted this many times as long.
 CHALLENGER = "challenger"
+DELICATE = "this model needs cautious settings"
 OVERRUN = "the race outlasted its prediction"
 
 
@@ -144,9 +145,10 @@ class Director:
         """Once the inspector has read the instance, stop the lanes whose answers could not be returned."""
         if untrusted := [lane for lane in self._race.running if not self._referee.may_win(lane)]:
             self._race.drop(*untrusted)
+            why = "we could not check a tuned answer" if self._inspector.rules_out_tuning() else DELICATE
             for lane in untrusted:
                 # Had the lane ended first, the user's own settings would have followed; a frozen call cannot differ.
-                self._start_new({} if self._frozen else lane.configuration, "this model needs cautious settings")
+                self._start_new({} if self._frozen else lane.configuration, why)
 
     def _needs_own(self) -> bool:
         """The escape hatch: a lane ended without an answer, or the race has overrun its prediction."""

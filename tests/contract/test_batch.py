@@ -72,6 +72,17 @@ def test_a_list_on_stdin_a_template_and_failures(shim):
     assert shim.operator(*arguments, input=listed).returncode == 0 and shim.status()["calls"] == 3
 
 
+@each(MIP, "highs")
+@pytest.mark.parametrize(("word", "name"), [("h.opt", "h.opt"), ("{}.opt", "m.lp.opt")])
+def test_a_change_to_a_file_that_the_options_name_has_it_solved_again(shim, word, name):
+    shim.write("feasible", "m.lp")
+    arguments = ["batch", "highs", "--out", "out", "m.lp", "--", "{}", "--options_file", word, "--solution_file={}.sol"]
+    for calls, gap in enumerate(("0.9", "0"), 1):
+        (shim.work / name).write_text(f"mip_rel_gap = {gap}\n")
+        assert [shim.operator(*arguments).returncode for _ in range(2)] == [0, 0]
+        assert shim.status()["calls"] == calls
+
+
 @any_one(SAT)
 def test_after_a_kill_only_what_is_left_is_solved_and_overlapping_runs_share_it(shim):
     formulas(shim, 6)
@@ -203,3 +214,14 @@ def test_a_cluster_without_shared_files_or_one_of_its_workers(shim, cluster):
 
     code, result = tune(shim, "in", "--budget", "6s", "--scheduler", address, env=env)
     assert code == 0 and result["runs"] and shim.status()["workloads"][0]["champion"] == result["champion"] is not None
+
+
+@each(SAT, "cadical")
+def test_on_a_cluster_an_output_comes_back_or_its_job_fails(shim, cluster):
+    address, start_workers = cluster
+    start_workers()
+    arguments = ["batch", "cadical", "--out", "out", shim.write("infeasible", "f.cnf").name, "--scheduler", address]
+    ended = shim.operator(*arguments, "--", "{}", "{}.drat")
+    assert ended.returncode == 1 and "f.cnf.drat stayed on the worker" in ended.stderr
+    assert shim.operator(*arguments, "--", "{}", "{out}.drat").returncode == 0
+    assert (shim.work / "out/f.cnf.drat").stat().st_size

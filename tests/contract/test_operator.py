@@ -99,6 +99,12 @@ def test_pin_ban_and_add(shim):
         assert refused.returncode == 2 and mistake.partition("=")[0] in refused.stderr
 
 
+@each(MIP, "cbc")
+def test_a_limit_is_no_part_of_a_configuration(shim):
+    assert "left out, since a limit" in shim.operator("add", "cbc", "--", "-sec", "5", "-cuts", "off").stderr
+    assert shim.operator("pin", "cbc", "--", "-sec", "5").returncode == 2
+
+
 @any_one(SAT)
 def test_a_snapshot_repeats_itself_while_other_calls_learn(shim):
     shim.wrap('echo "$@" >"$HOME/call"')

@@ -55,7 +55,7 @@ def command(solver: str, files: Sequence[Path], out: Path, passed: list[str], **
     if not how["scheduler"] and not find_binary(solver, settings, dict(os.environ)):
         raise Mistake(not_found(solver, settings))
     paths = options.instances(files or [Path("-")], kind.instance_format, skipping=out)
-    backlog = Backlog(out, [solver, passed])
+    backlog = Backlog(out, solver, passed)
     left = [path for path in paths if not backlog.row(path)]
     keys = _keys(left, how["order"], kind.instance_format, solver, settings)
     left = [*map(Path, ordered([*keys], keys, how["descending"], how["grouped"]))]

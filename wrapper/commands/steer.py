@@ -112,6 +112,7 @@ def _configuration(
                 raise Mistake(f"{word} is neither NAME=VALUE nor a file under 1 MiB; the solver's options go after --")
         with sample_case(solver, settings, options) as case:
             space, texts = case.request.solver["space"], case.request.pinned | words
+            texts |= {"a limit": ""} if case.request.limit_seconds or case.request.limits_work else {}
     return _read(space, texts, may_skip)
 
 

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from ..core.parcel import IMPLICIT, Parcel
 from ..dialects.request import FAILED
 from ..state import files, locks
 from ..state.race_log import as_cell
@@ -34,10 +35,13 @@ class Claim:
 
 
 class Backlog:
-    """`task` tells this run's solver and arguments from another's. Several runs may share the folder."""
+    """Several runs may share the folder. A result holds for one solver and its `options`, with the files they name."""
 
-    def __init__(self, folder: Path, task: object) -> None:
-        self._folder, self._task, self._book = folder, task, folder / ".batch"
+    def __init__(self, folder: Path, solver: str, options: list[str]) -> None:
+        self._folder, self._book = folder, folder / ".batch"
+        shared = Parcel([word for word in options if "{}" not in word], "", ".").sources.values()
+        self._task = [solver, options, [hashlib.sha256(Path(name).read_bytes()).hexdigest() for name in shared]]
+        self._templates = [word for word in options if "{}" in word]
         self._book.mkdir(parents=True, exist_ok=True)
         self._claims: dict[str, Claim] = {}
         # What had failed before we began gets another try. What fails in an overlapping run does not.
@@ -47,9 +51,12 @@ class Backlog:
         return [row for path in sorted(self._book.glob("*.json")) if (row := files.read_or_none(str(path)))]
 
     def _identify(self, path: Path) -> tuple[str, str]:
-        found = path.stat() if path.exists() else None
-        stamp = files.digest([self._task, found and [found.st_size, found.st_mtime_ns]])
-        return hashlib.sha256(os.fsencode(path.resolve())).hexdigest()[:16], stamp
+        return hashlib.sha256(os.fsencode(path.resolve())).hexdigest()[:16], files.digest([self._task, _version(path)])
+
+    def _companions(self, path: Path) -> list[list[int]]:
+        """Of the files that are named after an instance, as in `{}.opt`. The solver may write some: ask afterwards."""
+        named = Parcel([word.replace("{}", str(path)) for word in self._templates], "", ".").sources.values()
+        return [_version(Path(name)) for name in named if Path(name) != path and Path(name).name not in IMPLICIT]
 
     def row(self, path: Path) -> Row | None:
         """The result for this file as it is now, unless it is still to be solved."""
@@ -57,7 +64,7 @@ class Backlog:
         row: Row | None = files.read_or_none(str(self._book / f"{name}.json"))
         if not row or row["stamp"] != stamp or row["run"] in self._retries:
             return None
-        return row if (self._folder / row["output"]).exists() else None
+        return row if (self._folder / row["output"]).exists() and row["companions"] == self._companions(path) else None
 
     def claim(self, path: Path) -> Claim | None:
         """None if it is done, or another run has it."""
@@ -90,7 +97,8 @@ class Backlog:
             if suffix == ".err" and not os.path.getsize(target):
                 os.unlink(target)
         row = {"instance": str(claim.path), "output": f"{claim.stem.name}.out", "stamp": claim.stamp}
-        files.write(str(self._book / f"{claim.id}.json"), row | result | {"run": os.urandom(6).hex()})
+        known = {"companions": self._companions(claim.path), "run": os.urandom(6).hex()}
+        files.write(str(self._book / f"{claim.id}.json"), row | result | known)
         self._let_go(claim.id, self._claims.pop(claim.id).lock)
 
     def _let_go(self, name: str, lock: int) -> None:
@@ -107,6 +115,10 @@ class Backlog:
             table.writerows([_cell(value) for value in row.values()] for row in rows)
             for name, content in (("summary.csv", text.getvalue()), ("summary.json", json.dumps(rows, indent=1))):
                 files.replace(str(self._folder / name), content.encode(errors="surrogateescape"), mode=0o666)
+
+
+def _version(path: Path) -> list[int]:
+    return [(found := path.stat()).st_size, found.st_mtime_ns] if path.exists() else []
 
 
 def _cell(value: object) -> object:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import logging
 import os
 import signal
 from collections.abc import Callable, Iterator
@@ -131,6 +132,13 @@ def hire(settings: Settings, scheduler: str | None, jobs: int | None) -> Iterato
     except (OSError, ValueError) as error:
         raise Mistake(f"no Dask scheduler answers at {scheduler} ({error}); start one with `dask scheduler`") from None
     signal.signal(signal.SIGPIPE, signal.SIG_IGN)  # A peer that has gone must not end us without a word.
+    logging.disable(logging.ERROR)  # Dask logs tracebacks for what we report in a line.
+
+    def threads() -> int:
+        try:
+            return max(1, sum(client.nthreads().values()))
+        except OSError:
+            raise Mistake(f"the Dask scheduler at {scheduler} has gone; start it again, and run this again") from None
+
     with client:
-        executor = client.get_executor(pure=False)
-        yield ClusterCrew(executor, lambda: jobs or max(1, sum(client.nthreads().values())), settings)
+        yield ClusterCrew(client.get_executor(pure=False), lambda: jobs or threads(), settings)

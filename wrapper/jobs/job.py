@@ -73,7 +73,21 @@ def perform(job: Job) -> Done:
         seconds, receipt = time.monotonic() - started, own / "receipt"
         news = json.loads(receipt.read_bytes()) if receipt.exists() else {"error": f"it ended with code {code}"}
         outputs = {path.name: path.read_bytes() for path in (folder / RETURNED).iterdir()} if lent else {}
+        if job.inputs is not None and not job.trial and (stray := _stray(folder, job.inputs)):
+            news["error"] = (
+                f"{stray} stayed on the worker; with a scheduler, start the name of each output with {{out}}"
+            )
         return Done(news, code, seconds, outputs)
+
+
+def _stray(folder: Path, inputs: dict[str, bytes]) -> str | None:
+    """A file that the solver has written and that would not go back, other than the logs that it writes unasked."""
+    given = {folder / name: content for name, content in inputs.items()}
+    for path in folder.rglob("*"):
+        is_left = path.is_file() and path.parent != folder / RETURNED and path.suffix != ".log"
+        if is_left and (path not in given or path.read_bytes() != given[path]):
+            return path.name
+    return None
 
 
 def _unpack(contents: dict[str, bytes], folder: Path) -> Path:
