@@ -5,6 +5,7 @@ import tomli
 
 from solver_auto.binaries import profile_path, read_experience
 from solver_auto.core.breeding import crossover, mutate
+from solver_auto.core.profile import read_profile
 from solver_auto.core.space import allows, is_forbidden, normalise, without
 from solver_auto.fitting import drop, fit
 from solver_auto.survey import refused_values
@@ -45,6 +46,22 @@ def test_a_forbidden_pair_counts_defaults():
 )
 def test_a_pinned_setting_holds_what_could_undo_it(pinned, left):
     assert set(without(space(), [pinned])["parameters"]) == left
+
+
+@pytest.mark.parametrize(
+    ("solver", "setting", "held", "free"),
+    [
+        ("cadical", "block", "elim", "restart"),
+        ("cadical", "restartint", "restart", "elim"),
+        ("cryptominisat5", "preschedule", "presimp", "polar"),
+        ("scip", "branching/mostinf/priority", "branching/pscost/priority", "conflict/enable"),
+        ("scip", "sep/gom/maxroundsroot", "separating/maxroundsroot", "separating/zerohalf/freq"),
+        ("cplex", "mip/cuts/disjunctive", "mip/limits/cutpasses", "mip/strategy/branch"),
+    ],
+)
+def test_a_setting_holds_the_switches_that_govern_it(solver, setting, held, free):
+    left = without(read_profile(profile_path(solver)), [setting])["parameters"]
+    assert held not in left and free in left
 
 
 def test_a_forbidden_pair_still_holds_when_one_side_is_held_at_its_default():

@@ -20,13 +20,13 @@ MOST_PARAMETERS = 500
 _TOP = {"dialect": str, "forbidden": list, "presets": list}
 _TOP |= dict.fromkeys(["version", "listing", "grammar", "parameters", "experience"], dict)
 _PARAMETER: dict[str, Any] = {"values": list, "range": list, "around": int | float, "log": bool, "when": dict}
-_PARAMETER |= {"default": int | float | str, "risky": bool | list, "also": list}
+_PARAMETER |= {"default": int | float | str, "risky": bool | list, "also": list, "governs": list}
 _DIMACS = {
     **dict.fromkeys(["files", "dash", "compressed", "unsupported_variables"], list),
     **dict.fromkeys(["exit_codes", "roles"], dict),
     **dict.fromkeys(["spelling", "environment_prefix", "model_flag", "colour_flag", "complaint"], str),
     **dict.fromkeys(["abbreviations", "attached_values", "number_is_option"], bool),
-    **dict.fromkeys(["header_options", "model_is_unterminated"], bool),
+    **dict.fromkeys(["header_options", "model_is_unterminated", "limit_is_cpu_time"], bool),
 }
 _ROLES = ["setting", "time_limit", "work_limit", "result", "model", "no_model", "colour", "neutral", "unsupported"]
 _KINDS = {str: "text", list: "a list", dict: "a table", bool: "true or false", int | float: "a number"}
@@ -109,6 +109,8 @@ def _parameter_mistake(parameter: Any, parameters: dict[str, Any]) -> str | None
         return "it needs just one of values, range and around"
     if not all(isinstance(value, int | float | str) for value in parameter.get("values", [0]) or [None]):
         return "its values must be some numbers, words, or true and false"
+    if not all(isinstance(name, str) for name in parameter.get("governs", ())):
+        return "'governs' must be a list of names"
     ends = parameter.get("range", [1, 2])
     if len(ends) != 2 or not all(type(end) in (int, float) and abs(end) < 1e18 for end in ends) or ends[0] >= ends[1]:
         return "its range must be two numbers, the lower first"

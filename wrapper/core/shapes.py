@@ -21,6 +21,7 @@ class Parameter(TypedDict, total=False):
     default: Value
     risky: bool | list[Value]  # All, or these, of its other values lie outside the cautious part of the space.
     also: list[str]  # Further settings that take its value whenever it leaves its default.
+    governs: list[str]  # The starts of the names of settings that it could undo; "*" for all that are not tuned.
     when: dict[str, list[Value]]  # Active only while each of these parameters has one of these values.
 
 

@@ -99,11 +99,17 @@ def spell_out(space: Space, configuration: Configuration) -> Configuration:
     }
 
 
+def _may_begin(start: str, setting: str) -> bool:
+    """The user may have cut each word of a path short."""
+    pairs = zip(start.split("/"), setting.split("/"), strict=False)
+    return all(word.startswith(typed) or typed.startswith(word) for word, typed in pairs)
+
+
 def without(space: Space, pinned: Collection[str]) -> Space:
     """What is left to tune beside the user's own settings.
 
     A pinned setting also holds every parameter that could undo it or clash with it: its parents, its children, its
-    partners in forbidden pairs, and a switch whose name begins its own (`elim` for `elimocclim`).
+    partners in forbidden pairs, a switch whose name begins its own (`elim` for `elimocclim`), and one that governs it.
     """
     if not pinned:
         return space
@@ -113,6 +119,12 @@ def without(space: Space, pinned: Collection[str]) -> Space:
         name
         for name, parameter in parameters.items()
         if any(other in pinned for other in (*parameter.get("when", ()), *parameter.get("also", ())))
+    )
+    held.update(
+        name
+        for name, parameter in parameters.items()
+        for start in parameter.get("governs", ())
+        if any(setting not in parameters if start == "*" else _may_begin(start, setting) for setting in pinned)
     )
     held.update(name for clause in space["forbidden"] if any(p in pinned for p in clause) for name in clause)
     unvisited = [*held]
