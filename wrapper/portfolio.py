@@ -95,6 +95,8 @@ class PortfolioCase(Case):
         self._requests = {name: one for name in request.members if (one := self._member_request(name))}
         if next(iter(request.members)) not in self._requests:
             raise StepAside("unsupported arguments")
+        if request.outputs and any(one.variables for one in self._requests.values()):  # They may set a proof's format.
+            raise StepAside("unsupported environment variable")
         unable: list[Configuration] = [{"solver": name} for name in request.members if name not in self._requests]
         self.space = {"parameters": self.space["parameters"], "forbidden": self.space["forbidden"] + unable}
         request.resolve, request.declared_variables = self._resolve, int(self.instance.features["variables"])

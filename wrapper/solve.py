@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
+import time
 
 from .case import open_case
 from .choose.chooser import features_for
@@ -51,6 +52,8 @@ def spool(request: Request, intake: Intake, signals: Signals, scratch: Scratch) 
     if is_stream(request.instance):
         request.spool = os.path.join(scratch.path, "instance")
         intake.spool(request.instance, request.spool, signals.await_readable, check)
+        if request.solver["grammar"].get("limit_is_cpu_time"):
+            request.began = time.monotonic()
 
 
 def solve(request: Request, intake: Intake, settings: Settings, home: Home) -> tuple[Publication, float]:
@@ -77,6 +80,7 @@ def solve(request: Request, intake: Intake, settings: Settings, home: Home) -> t
         is_early = race.seconds() < min(RERUN_SECONDS, race.seconds_left() / 10)
         if winner.outcome == "failed" and is_early and not is_renamed:
             raise StepAside("solver error")
+        request.clear_outputs(winner.folder)
         publication = Publication(request, winner, progress)
         record = recording.as_it_stands(winner)
         if director.is_solo:

@@ -92,6 +92,42 @@ def test_each_form_of_the_grammar_is_raced(shim):
             (shim.work / name).unlink()
 
 
+@each(MIP, "highs")
+@pytest.mark.parametrize(
+    "line", ["solution_file='s'", "solution_file=run #1", "log_file=''", '"solution_file"=s', "output_flag = false"]
+)
+def test_an_options_file_is_read_as_highs_reads_it(shim, line):
+    (shim.work / "o").write_text(line + "\n")
+    same_files(shim, "--options_file", "o", shim.write("feasible").name)
+
+
+NOT_RACED = {
+    "highs": ["m.lp --solution_file="],
+    "glpsol": ["--lp m.lp -o old --output b", "--lp m.lp --mipgap -1 -o old", "--lp m.lp -o --nopresol"],
+    "cplex": ["-c read m.lp set tim 99 read p.prm optimize"],
+    "scip": ["-s phases.set -f m.lp"],
+}
+
+
+@each([*MIP, GLPSOL], *NOT_RACED)
+def test_what_a_lane_would_take_otherwise_is_not_raced(shim):
+    shim.write("feasible", "m.lp")
+    texts = {"old": "kept", "p.prm": SCRIPTS["p.prm"], "phases.set": 'solvingphases/feassetname = "f.set"\n'}
+    for name, text in texts.items():
+        (shim.work / name).write_text(text)
+    for form in NOT_RACED[shim.kind.name]:
+        shim.agrees(*form.split())
+    assert shim.status()["calls"] == 0 and (shim.work / "old").read_text() == "kept"
+
+
+@each([GLPSOL])
+def test_glpsol_replaces_a_link_and_spares_its_target(shim):
+    (target := shim.work / "target").write_text("kept")
+    (shim.work / "a").symlink_to(target)
+    shim.run("--lp", shim.write("feasible"), "-o", "a")
+    assert target.read_text() == "kept" and "OPTIMAL" in (shim.work / "a").read_text()
+
+
 @each(MIP)
 def test_a_warm_start_reaches_a_tuned_lane(shim):
     model = shim.write("feasible").name

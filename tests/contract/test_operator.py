@@ -14,7 +14,7 @@ from solver_auto.core.breeding import mutate
 from solver_auto.state import files
 from support.harness import SCRIPTS
 from support.selection import any_one, each
-from support.solvers import EVERY, MIP, SAT
+from support.solvers import EVERY, LOCAL_SEARCH, MIP, SAT
 
 
 def data(shim, *arguments, **options):
@@ -97,6 +97,11 @@ def test_pin_ban_and_add(shim):
     for mistake in ("verbose=3", f"{banned[0]}=99999999", "no such file"):
         refused = shim.operator("pin", name, mistake)
         assert refused.returncode == 2 and mistake.partition("=")[0] in refused.stderr
+
+
+@each(LOCAL_SEARCH, "ubcsat")
+def test_the_settings_of_our_sample_are_no_part_of_a_configuration(shim):
+    assert shim.operator("pin", "ubcsat", "rho=0.7").stdout == "Pinned ubcsat to rho=0.7.\n"
 
 
 @each(MIP, "cbc")

@@ -84,6 +84,37 @@ def test_cnfgen(shim, monkeypatch):
     assert shim.status()["calls"] == 4
 
 
+@each(SAT, "lingeling")
+def test_sat_auto_makes_up_no_model(shim):
+    (folder := shim.root / "only").mkdir()
+    (folder / "lingeling").symlink_to(shim.binary)
+    for header, env in (("", {"LGLWITNESS": "0"}), ("c --witness=0\n", {})):
+        (shim.work / "f.cnf").write_text(header + "p cnf 2 1\n1 2 0\n")
+        ours = shim.execute(PORTFOLIO, "f.cnf", env=env | {"PATH": str(folder)})
+        assert ours.returncode == 10 and "\nv " not in ours.stdout
+
+
+@each(SAT, "cadical")
+def test_sat_auto_leaves_a_proof_in_the_users_format_to_their_solver(shim):
+    shim.execute(PORTFOLIO, shim.write("infeasible"), "proof", env={"CADICAL_BINARY": "0"})
+    assert shim.status()["stepped_aside"] == {"sat": {"unsupported environment variable": 1}}
+
+
+@each([MINISAT])
+def test_minisat_at_its_quietest_and_with_a_late_instance(shim):
+    text = shim.kind.instance("feasible")
+    assert shim.run("-verb=0", input=text).stdout == shim.bare("-verb=0", input=text).stdout
+    shim.wrap('echo "$@" >>"$HOME/calls"')
+    script = f'(sleep 3; cat {shim.write("feasible").name}) | "$0" -cpu-lim=3'
+    assert shim.execute("sh", "-c", script, shim.command).returncode == 10
+    assert "-cpu-lim=3" in (shim.root / "calls").read_text()
+
+
+@each(SAT, "clasp")
+def test_two_words_on_the_model_are_for_the_solver_to_weigh(shim):
+    assert shim.agrees("-q", "--quiet=0", shim.write("feasible")).returncode not in (10, 30)
+
+
 @each(SAT, "cadical")
 def test_a_call_as_cbmc_makes_it(shim):
     """One word, an empty argv[0], and a value for every variable."""

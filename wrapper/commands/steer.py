@@ -110,8 +110,9 @@ def _configuration(
                 words[word.partition("=")[0]] = word.partition("=")[2]
             else:
                 raise Mistake(f"{word} is neither NAME=VALUE nor a file under 1 MiB; the solver's options go after --")
-        with sample_case(solver, settings, options) as case:
-            space, texts = case.request.solver["space"], case.request.pinned | words
+        with sample_case(solver, settings) as plain, sample_case(solver, settings, options) as case:
+            ours, theirs = plain.request.pinned.items(), case.request.pinned.items()  # The sample has settings too.
+            space, texts = case.request.solver["space"], dict(one for one in theirs if one not in ours) | words
             texts |= {"a limit": ""} if case.request.limit_seconds or case.request.limits_work else {}
     return _read(space, texts, may_skip)
 

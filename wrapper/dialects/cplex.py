@@ -103,6 +103,8 @@ class CplexRequest(MipRequest):
         if step.kind() in MODELS:
             self.set_instance(path)
         elif step.kind() == "prm":
+            if self.pinned or self.limit_seconds or self.limits_work:
+                raise StepAside("a parameter file resets earlier settings")
             for name, *value in filter(None, map(str.split, read_settings(path)[1:])):
                 if not name.startswith("#"):
                     modern = _OLD_NAMES.get(name.removeprefix("CPX_PARAM_"), name.removeprefix("CPXPARAM_"))

@@ -73,6 +73,8 @@ class DimacsRequest(Request):
         while words:
             word = words.pop()
             self._arguments.append(self._option(word, words) if word.startswith("-") and word[1:] else self._file(word))
+        if sum(argument.role in ("model", "no_model") for argument in self._arguments) > 1:
+            raise StepAside("unsupported arguments")
         self._roles = {argument.role for argument in self._arguments}
         for argument in self._arguments:
             if argument.role == "result" or (argument.role == "proof" and argument.text not in ("-", os.devnull)):

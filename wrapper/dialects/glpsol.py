@@ -8,7 +8,7 @@ import re
 from ..core.exits import StepAside
 from ..state import files
 from .mip import PRIVATE_SOLUTION, MipRequest
-from .request import FAILED, NO_OPTIMUM, SOLVED, STOPPED, Command, Result, read_file
+from .request import FAILED, NO_OPTIMUM, SOLVED, STDOUT, STOPPED, Command, Result, read_file
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from .request import Slot
 
 _FORMATS = ("--lp", "--cpxlp", "--mps", "--freemps")
+_SYNONYMS = {"-o": "--output", "-w": "--write"}
 _NO_OPTIMUM = rb"(?m)^.*HAS (NO \w+ FEASIBLE|UNBOUNDED( PRIMAL)?) SOLUTION"
 _OFF = "off"  # The value of a parameter whose flag is left out.
 
@@ -36,6 +37,7 @@ class GlpsolRequest(MipRequest):
         self._words = words = list(intake.arguments)
         self._private: dict[int, str] = {}  # Positions in `_words` that name an output.
         self._limit_at: int | None = None
+        self._taken: set[str] = set()
         roles, parameters = self._grammar["roles"], solver["space"]["parameters"]
         choices = {f"--{value}": name for name, parameter in parameters.items() for value in parameter["values"]}
         positions = iter(range(len(words)))
@@ -56,12 +58,13 @@ class GlpsolRequest(MipRequest):
 
     def _take(self, flag: str, role: str, position: int) -> None:
         value = self._words[position]
+        if value[:1] in ("", "-") or _SYNONYMS.get(flag, flag) in self._taken:  # It refuses both.
+            raise StepAside("unsupported arguments")
+        self._taken.add(_SYNONYMS.get(flag, flag))
         if role in ("solution", "output", "log"):
-            if role == "solution" and self.solution_name != PRIVATE_SOLUTION:
-                raise StepAside("output named twice")
             self._private[position] = self.add_file(value, is_text=role == "log")
             self.solution_name = self._private[position] if role == "solution" else self.solution_name
-        elif role == "time_limit" and (not value.isdecimal() or not int(value) or self._limit_at):
+        elif role == "time_limit" and (not value.isdecimal() or not int(value)):
             raise StepAside("unusual time limit")
         else:
             self._limit_at = position if role == "time_limit" else self._limit_at
@@ -101,8 +104,9 @@ class GlpsolRequest(MipRequest):
         return b"\n".join(b"#%d %s" % (int(number) - 1, value) for number, value in columns)
 
     def clear_outputs(self, folder: str) -> None:
+        has_begun = read_file(os.path.join(folder, STDOUT))[:6] == b"GLPSOL"  # So it has accepted its arguments.
         for output in self.outputs.values():
-            if os.path.isfile(output.path):
+            if has_begun and os.path.isfile(output.path):
                 files.remove(output.path)
 
     def present(self, lines: bytes, folder: str) -> bytes:

@@ -23,6 +23,7 @@ _STATUSES = {
 }
 _FILES = ("solution_file", "log_file", "write_model_file", "write_basis_file")
 _OPTIONS = "options"
+_PADDING = "\t\v\f\"' "
 
 
 class HighsRequest(MipRequest):
@@ -53,6 +54,8 @@ class HighsRequest(MipRequest):
         ):
             raise StepAside("unsupported option")
 
+        if given.get("output_flag", "").lower() in ("false", "f", "off", "0"):
+            given.setdefault("log_file", "")
         self._unasked = [name for name in ("log_file", "solution_file") if name not in given]
         given.setdefault("log_file", "Highs.log")
         self._files = {
@@ -71,12 +74,15 @@ class HighsRequest(MipRequest):
                 raise StepAside("unsupported option")
             elif not attached:
                 value = words.pop()
-            if name in flags:
+            if name in flags or not value:
                 raise StepAside("unsupported arguments")
             flags[name] = value
         if "model_file" in flags:
             self.set_instance(flags.pop("model_file"))
         return flags
+
+    def unquote(self, name: str, value: str) -> tuple[str, str]:
+        return name.strip(_PADDING), value.strip(_PADDING)
 
     def export(self, configuration: Configuration) -> str:
         return self.settings_file([f"{name}={str(value).lower()}" for name, value in configuration.items()])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 
 from .dimacs import DimacsRequest
 from .request import SOLVED, SPOOL_ALIAS, UNSATISFIABLE, Command, read_file
@@ -18,7 +19,8 @@ if TYPE_CHECKING:
 
 _PRIVATE_RESULT = "checked.result"
 _FROM_STDIN = b"Reading from standard input... Use '--help' for help.\n"
-_FIRST_TABLE = b"============================[ Problem Statistics ]"
+_FIRST_TABLE = rb"(?m)^(?==+\[ Problem Statistics)"
+_VERDICT = rb"(?m)^(?=SATISFIABLE|UNSATISFIABLE|INDETERMINATE)"
 
 
 class MinisatRequest(DimacsRequest):
@@ -26,6 +28,7 @@ class MinisatRequest(DimacsRequest):
 
     def __init__(self, solver: Solver, binary: list[str], intake: Intake) -> None:
         super().__init__(solver, binary, intake)
+        self._after_reading = _VERDICT if "-verb=0" in intake.arguments else _FIRST_TABLE
         self.keep_line_buffering()
 
     def command(self, configuration: Configuration, slot: Slot) -> Command:
@@ -45,5 +48,5 @@ class MinisatRequest(DimacsRequest):
 
     def present(self, lines: bytes, folder: str) -> bytes:
         if self.instance is None:
-            lines = lines.replace(_FIRST_TABLE, _FROM_STDIN + _FIRST_TABLE)
+            lines = re.sub(self._after_reading, _FROM_STDIN, lines)
         return super().present(lines, folder)

@@ -91,9 +91,13 @@ class MipRequest(Request):
             return "", ""
         if not equals or not name.isascii():
             raise StepAside("unreadable settings file")
-        value = value.split('"')[1] if value.startswith('"') else value.partition(" #")[0].strip()
+        name, value = self.unquote(name, value)
         self.note(*self.resolve(name.split("/"), abbreviated=False), value)
         return name, value
+
+    def unquote(self, name: str, value: str) -> tuple[str, str]:
+        """The two sides of such a line, as this solver takes them."""
+        raise NotImplementedError
 
     def overrides(self, slot: Slot) -> Configuration:
         """The lane's share of the user's limits, which must be set after the user's own settings."""

@@ -48,8 +48,8 @@ class SatRequest(DimacsRequest):
         if result.status in _EXIT_CODES:
             lines = [os.fsencode(f"c {' '.join([member.solver['name'], *member.flags(values)])}\n")]
             lines.append(self.verdicts.get(result.status, b"s UNKNOWN\n"))
-            if result.status == SOLVED:
-                model = member.solution(folder).split()[:-1]
+            if result.status == SOLVED and (model := member.solution(folder).split()):
+                del model[-1]
                 # Some leave out the last variables if no clause has them, but callers may ask for each.
                 last = abs(int(model[-1])) if model and model[-1].lstrip(b"-").isdigit() else 0
                 model += [

@@ -164,6 +164,9 @@ class ScipRequest(MipRequest):
         self.note(*self.resolve([word for word in path if word != "advanced"], abbreviated=True), value)
         return [*path, value]
 
+    def unquote(self, name: str, value: str) -> tuple[str, str]:
+        return name, value.split('"')[1] if value.startswith('"') else value.partition(" #")[0].strip()
+
     def export(self, configuration: Configuration) -> str:
         return self.settings_file(_lines(spell_out(self.solver["space"], configuration)))
 
