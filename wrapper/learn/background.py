@@ -6,18 +6,21 @@ import contextlib
 import os
 import sys
 import time
+from collections import Counter
 from random import Random
 
 import psutil
 
 from ..core import process
 from ..state import files, locks, upkeep
-from ..state.home import Home
+from ..state.home import Home, key_of
 from .evidence import cpu_seconds
 from .fold import fold, log_failure
 
-CPU_SHARE = 0.03  # Of the solvers' CPU time. A fold waits until the calls since the last have paid for it.
-HEAD_START_SECONDS = 0.25  # The first races teach the most.
+# Of the solvers' CPU time. A fold waits until the calls since the last have paid for it.
+EARLY_SHARE, LATE_SHARE = 0.03, 0.01
+EARLY_CALLS = 40  # Of each workload. The first races teach the most.
+HEAD_START_SECONDS = 0.25
 MOST_WAITING = 200
 POLL_SECONDS = 0.05
 TIDY_SECONDS = 10
@@ -31,6 +34,7 @@ def linger(home: Home, lock: int) -> list[str]:
     rng = Random()
     stuck: list[str] = []
     seen: list[str] = []
+    calls: Counter[str] = Counter()
     allowance, per_call = time.process_time() + HEAD_START_SECONDS, 0.0
     linger_seconds = float(SHORTEST_LINGER_SECONDS)
     leave, tidy = time.monotonic() + linger_seconds, time.monotonic()
@@ -48,7 +52,10 @@ def linger(home: Home, lock: int) -> list[str]:
                 upkeep.tidy(home)
                 tidy = time.monotonic() + TIDY_SECONDS
             seen = stuck = [name for name in waiting if os.path.exists(os.path.join(home.records, name))]
-            earned = CPU_SHARE * sum(map(cpu_seconds, solves))
+            earned = 0.0
+            for record in solves:
+                calls[key := key_of(record["workload"])] += 1
+                earned += (EARLY_SHARE if calls[key] <= EARLY_CALLS else LATE_SHARE) * cpu_seconds(record)
             allowance, per_call = allowance + earned, earned / (len(solves) or 1)
             linger_seconds = min(
                 max([linger_seconds, *(2 * one["wall_seconds"] for one in solves)]), LONGEST_LINGER_SECONDS
