@@ -83,6 +83,14 @@ def test_a_change_to_a_file_that_the_options_name_has_it_solved_again(shim, word
         assert shim.status()["calls"] == calls
 
 
+@each(MIP, "scip")
+def test_a_log_that_all_share_is_no_change(shim):
+    shim.write("feasible", "m.lp")
+    for _ in range(2):
+        shim.operator("batch", "scip", "--out", "out", "m.lp", "--", "-l", "all.log")
+    assert (shim.work / "all.log").exists() and shim.status()["calls"] == 1
+
+
 @any_one(SAT)
 def test_after_a_kill_only_what_is_left_is_solved_and_overlapping_runs_share_it(shim):
     formulas(shim, 6)

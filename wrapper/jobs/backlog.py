@@ -39,7 +39,8 @@ class Backlog:
 
     def __init__(self, folder: Path, solver: str, options: list[str]) -> None:
         self._folder, self._book = folder, folder / ".batch"
-        shared = Parcel([word for word in options if "{}" not in word], "", ".").sources.values()
+        named = Parcel([word for word in options if "{}" not in word], "", ".").sources.values()
+        shared = (name for name in named if not name.endswith(".log"))
         self._task = [solver, options, [hashlib.sha256(Path(name).read_bytes()).hexdigest() for name in shared]]
         self._templates = [word for word in options if "{}" in word]
         self._book.mkdir(parents=True, exist_ok=True)
