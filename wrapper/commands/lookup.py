@@ -18,10 +18,9 @@ from ..core.settings import Settings
 from ..core.shapes import Snapshot
 from ..dialects.registry import dialect
 from ..dialects.request import Request
+from ..jobs.job import INSTANCE
 from ..state import snapshots
 from ..state.home import Home
-
-INSTANCE = "{}"
 
 
 def home_of(settings: Settings) -> Home:

@@ -16,6 +16,7 @@ from ..core.parcel import IMPLICIT, Parcel
 from ..dialects.request import FAILED
 from ..state import files, locks
 from ..state.race_log import as_cell
+from .job import INSTANCE
 
 Row = dict[str, Any]
 COLUMNS = ("instance", "status", "objective", "seconds", "exit_code", "configuration", "output", "note")
@@ -39,10 +40,10 @@ class Backlog:
 
     def __init__(self, folder: Path, solver: str, options: list[str]) -> None:
         self._folder, self._book = folder, folder / ".batch"
-        named = Parcel([word for word in options if "{}" not in word], "", ".").sources.values()
+        named = Parcel([word for word in options if INSTANCE not in word], "", ".").sources.values()
         shared = (name for name in named if not name.endswith(".log"))
         self._task = [solver, options, [hashlib.sha256(Path(name).read_bytes()).hexdigest() for name in shared]]
-        self._templates = [word for word in options if "{}" in word]
+        self._templates = [word for word in options if INSTANCE in word]
         self._book.mkdir(parents=True, exist_ok=True)
         self._claims: dict[str, Claim] = {}
         # What had failed before we began gets another try. What fails in an overlapping run does not.
@@ -56,7 +57,7 @@ class Backlog:
 
     def _companions(self, path: Path) -> list[list[int]]:
         """Of the files that are named after an instance, as in `{}.opt`. The solver may write some: ask afterwards."""
-        named = Parcel([word.replace("{}", str(path)) for word in self._templates], "", ".").sources.values()
+        named = Parcel([word.replace(INSTANCE, str(path)) for word in self._templates], "", ".").sources.values()
         return [_version(Path(name)) for name in named if Path(name) != path and Path(name).name not in IMPLICIT]
 
     def row(self, path: Path) -> Row | None:

@@ -14,6 +14,7 @@ from typing import Any
 from ..core.shapes import Trial
 from ..race.scratch import Scratch
 
+INSTANCE = "{}"  # In the user's arguments: the path of each instance.
 RETURNED = "solver-auto-out"  # In a job's own folder: what is written here goes back with the result.
 
 
