@@ -70,6 +70,7 @@ class Director:
         race = self._race
         while True:
             tick = min(max(race.seconds(), FIRST_TICK_SECONDS), LONGEST_TICK_SECONDS)
+            tick = min(tick, max(self._turn_left(), FIRST_TICK_SECONDS))
             race.signals.wait(tick, self._inspector.descriptors)
             for lane in self._ended():
                 race.scratch.require_room(lane.folder)
@@ -200,7 +201,7 @@ class Director:
             if width.is_overdrawn(race.running, race.seconds()):
                 race.drop(tuned[-1])
                 self._waiting = iter(())
-            elif len(race.running) > width.share() and last.why == CHALLENGER:
+            elif self._turn_left() <= 0 or (len(race.running) > width.share() and last.why == CHALLENGER):
                 race.drop(last)
         if race.seconds() < self._lineup.late_seconds:
             return
@@ -209,6 +210,14 @@ class Director:
             if (configuration := next(self._waiting, None)) is None:
                 break
             self._start_new(configuration, CHALLENGER)
+
+    def _turn_left(self) -> float:
+        """Until the last lane gives way to the next in line."""
+        race = self._race
+        if len(race.running) < 2 or race.running[-1].why != CHALLENGER or not self._all_ended_by_us():
+            return math.inf
+        last = race.running[-1]
+        return last.start_seconds + self._lineup.turn_seconds(last.configuration) - race.seconds()
 
     def _all_ended_by_us(self) -> bool:
         return all(lane.outcome == "lost" for lane in self._race.lanes)

@@ -21,8 +21,9 @@ from .binaries import (
 from .case import Case
 from .core.exits import Mistake, StepAside
 from .core.intake import Intake
-from .core.space import allows
+from .core.space import PICK, SOLVER, allows
 from .dialects.registry import dialect
+from .dialects.request import can_refute
 from .dialects.sat import GRAMMAR, SatRequest
 from .instances.compressed import is_compressed
 from .state import files
@@ -38,7 +39,7 @@ if TYPE_CHECKING:
     from .race.lane import Lane
     from .state.home import Home
 
-MEMBERS = (*REFERENCES, "minisat", "probSAT", "ubcsat")
+MEMBERS = (*REFERENCES, "minisat", "probSAT", "ubcsat")  # Those made for long solves come first.
 PICKS = [1, 2]
 
 
@@ -66,8 +67,9 @@ def open_portfolio(reference: list[str], intake: Intake, settings: Settings, hom
 
 def _portfolio(members: dict[str, Solver]) -> Solver:
     """With no `solver`, a lane is the first member as it comes: that is what the caller gets if we step aside."""
-    parameters = {"solver": {"values": [*members]}, "pick": {"values": PICKS, "default": 1}}
-    space: Any = {"parameters": parameters, "forbidden": [{"solver": None, "pick": pick} for pick in PICKS[1:]]}
+    incomplete = [name for name, member in members.items() if not can_refute(member)]
+    parameters = {SOLVER: {"values": [*members], "incomplete": incomplete}, PICK: {"values": PICKS, "default": 1}}
+    space: Any = {"parameters": parameters, "forbidden": [{SOLVER: None, PICK: pick} for pick in PICKS[1:]]}
     presets = read_experience(PORTFOLIO)["presets"]
     return {
         "id": f"{PORTFOLIO}-{files.digest([member['id'] for member in members.values()])}",
@@ -78,7 +80,6 @@ def _portfolio(members: dict[str, Solver]) -> Solver:
         "options": {},
         "space": space,
         "presets": [one for one in presets if one["values"] and allows(space, one["values"])],
-        "scouts": [{"solver": name} for name in members],
         "experience": PORTFOLIO,
         "idle_seconds": 0.0,
         "refused": [],
@@ -97,7 +98,7 @@ class PortfolioCase(Case):
             raise StepAside("unsupported arguments")
         if request.outputs and any(one.variables for one in self._requests.values()):  # They may set a proof's format.
             raise StepAside("unsupported environment variable")
-        unable: list[Configuration] = [{"solver": name} for name in request.members if name not in self._requests]
+        unable: list[Configuration] = [{SOLVER: name} for name in request.members if name not in self._requests]
         self.space = {"parameters": self.space["parameters"], "forbidden": self.space["forbidden"] + unable}
         request.resolve, request.declared_variables = self._resolve, int(self.instance.features["variables"])
         return super().lineup(features, luck)
@@ -117,7 +118,7 @@ class PortfolioCase(Case):
             return None
 
     def _resolve(self, configuration: Configuration) -> tuple[Request, Configuration]:
-        name = str(configuration.get("solver") or next(iter(self._requests)))
+        name = str(configuration.get(SOLVER) or next(iter(self._requests)))
         if not configuration:
             return self._requests[name], {}
         if name not in self._cases:
@@ -126,7 +127,7 @@ class PortfolioCase(Case):
             return self._requests[name], {}
         lineup = self._cases[name].lineup(self._features, self._luck)
         lineup.late_seconds = 0  # Our own lineup has weighed that.
-        picks = itertools.islice(lineup.configurations(len(PICKS)), int(configuration.get("pick", 1)))
+        picks = itertools.islice(lineup.configurations(len(PICKS)), int(configuration.get(PICK, 1)))
         return self._requests[name], [*picks][-1]
 
     def submit(self, record: Record, lanes: list[Lane]) -> None:

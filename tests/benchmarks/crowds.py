@@ -4,6 +4,7 @@ PYTHONPATH=tests python -m benchmarks.crowds [batch] [full] [portfolio] [learner
 """
 
 import itertools
+import math
 import os
 import subprocess
 import sys
@@ -14,7 +15,7 @@ from pathlib import Path
 from random import Random
 
 from benchmarks.bench.contenders import binary, shim
-from benchmarks.bench.streams import STREAMS, Stream
+from benchmarks.bench.streams import SEED, STREAMS, Stream
 from benchmarks.offline import Runner
 from benchmarks.parts import run_parts
 from solver_auto.learn.fold import fold
@@ -25,6 +26,8 @@ from support.harness import SCRIPTS
 
 BY_NAME = {stream.name: stream for stream in STREAMS}
 INSTANCES = Path(".bench/instances").absolute()
+ROUNDS = 3
+HOPELESS = 1.5  # A shim that takes this many times as long as `sat-auto` in the first round is stopped, and left out.
 
 
 def _seconds(command, paths, parent, mode="learn"):
@@ -68,23 +71,24 @@ def full(folder):
 
 
 def portfolio(folder):
-    """One solver is best on nearly all of the first mix. The second has a family for local search."""
+    """Each round has new formulas. The second mix has a family for local search."""
     for label, third in (("structured", ("clique", 1.15)), ("with-5-sat", ("sat5", 0.2))):
         families = ("rooks", 1.0), ("k3", 1.0), third, ("circuit", 0.9), ("colouring", 1.0), ("automaton", 1.0)
         stream = Stream(label, "sat", lambda position, families=families: families[position % len(families)], count=120)
-        paths, first = stream.write(INSTANCES / label), None
-        for name in ("sat", "cadical", "kissat", "clasp", "minisat", "lingeling", "cryptominisat5"):
-            # One that has taken longer than sat-auto and then some is not the best, and is stopped.
-            end = time.monotonic() + (1.1 * sum(first["seconds"]) if first else 1e9)
-            in_time = itertools.takewhile(lambda _, end=end: time.monotonic() < end, paths)
-            result = shim(replace(stream, solver=name), in_time, Path(tempfile.mkdtemp(dir=folder)))
-            first = first or result
-            if any(
-                a[0].split()[-1] != b[0].split()[-1]
-                for a, b in zip(result["verdicts"], first["verdicts"], strict=False)
-            ):
-                sys.exit(f"{name}-auto gave another verdict")
-            print(f"{label}, {name}-auto: {sum(result['seconds']):.1f} s for {len(result['seconds'])}", flush=True)
+        names = ["sat", "kissat", "clasp", "minisat", "cadical", "lingeling", "cryptominisat5"]
+        for seed in range(SEED, SEED + ROUNDS):
+            paths, ours = stream.write(INSTANCES / f"{label}-{seed}", seed=seed), None
+            for name in [*names]:
+                end = time.monotonic() + (HOPELESS * sum(ours["seconds"]) if ours and seed == SEED else math.inf)
+                in_time = itertools.takewhile(lambda _, end=end: time.monotonic() < end, paths)
+                result = shim(replace(stream, solver=name), in_time, Path(tempfile.mkdtemp(dir=folder)))
+                ours, seconds = ours or result, result["seconds"]
+                verdicts = zip(result["verdicts"], ours["verdicts"], strict=False)
+                if any(a[0].split()[-1] != b[0].split()[-1] for a, b in verdicts):
+                    sys.exit(f"{name}-auto gave another verdict")
+                print(f"{label}, {seed}, {name}-auto: {sum(seconds):.1f} s for {len(seconds)}", flush=True)
+                if len(seconds) < len(paths):
+                    names.remove(name)
 
 
 def learner(folder):

@@ -1,6 +1,7 @@
 """`sat-auto`, MiniSat's own ways, and the programs that call SAT solvers."""
 
 import gzip
+import itertools
 import json
 import os
 import re
@@ -9,7 +10,7 @@ import shutil
 import pytest
 
 from solver_auto.state import files
-from support.harness import SCRIPTS
+from support.harness import SCRIPTS, wait_until
 from support.proofs import refutes, satisfies
 from support.selection import any_one, each
 from support.solvers import MINISAT, SAT
@@ -53,6 +54,24 @@ def test_sat_auto_races_only_solvers_that_can_read_the_file_and_write_the_proof(
     # clasp would call this unsatisfiable, though the header says that a clause is missing.
     (shim.work / "f.cnf").write_text("p cnf 1 3\n1 0\n-1 0\n")
     assert shim.execute(PORTFOLIO, "f.cnf").returncode == shim.bare("f.cnf").returncode == 1
+
+
+@each(SAT, "cadical")
+def test_every_solver_gets_a_turn_beside_the_lead_and_your_own_settings_come_last(shim):
+    def has_own_lane():
+        markers = filter(None, map(files.read_or_none, shim.home.glob("running/*.json")))
+        return any(not marker["lanes"][-1]["configuration"] for marker in markers)
+
+    shim.keep_learner_away()
+    names, call = members(shim), shim.start(shim.write("endless"), program=PORTFOLIO)
+    wait_until(has_own_lane)
+    call.terminate()
+    call.wait()
+    lead, *others = [race for race in shim.races() if race["workload"]["solver"] == "sat"][-1]["lanes"]
+    assert {lane["configuration"].get("solver") for lane in (lead, *others)} == {*names, None}
+    assert lead["start_seconds"] + lead["wall_seconds"] > others[-1]["start_seconds"]
+    for earlier, later in itertools.pairwise(others):
+        assert earlier["start_seconds"] + earlier["wall_seconds"] <= later["start_seconds"] + 2e-4  # Each is rounded.
 
 
 @each([MINISAT])

@@ -19,7 +19,7 @@ from ..core.profile import read_profile
 from ..core.shapes import Configuration
 from ..core.space import is_forbidden
 from ..dialects.registry import dialect
-from ..dialects.request import ANSWERS, STOPPED, Request, Result
+from ..dialects.request import ANSWERS, STOPPED, Request, Result, can_refute
 from ..instances.instance import Unreadable
 from ..instances.registry import look_at
 from ..jobs.job import Job, perform
@@ -74,7 +74,7 @@ class Contract:
                 + "".join(f"{' '.join(map(str, clause))} 0\n" for clause in clauses)
                 for name, clauses in _formulas().items()
             }
-            if "unsatisfiable" not in self._solver["grammar"]["exit_codes"].values() or self._name == "ubcsat":
+            if not can_refute(self._solver):
                 del texts["unsatisfiable.cnf"]
         for name, text in texts.items():
             (self._folder / name).write_text(text)

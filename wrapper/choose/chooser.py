@@ -80,6 +80,10 @@ class Chooser:
         """Whether one lane is to have all the threads."""
         return False
 
+    def turn_seconds(self, configuration: Configuration) -> float:
+        """How long it may have the last lane, before the next in line takes over."""
+        return math.inf
+
     def revise(self, deep_features: Features, started: list[Configuration]) -> Configuration | None:
         """A configuration that, in the light of the deep features, is clearly better than any that has started."""
         return None

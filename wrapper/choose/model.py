@@ -140,11 +140,6 @@ class ModelChooser(Chooser):
             is_unproven = dot(plan["own_races"], self._point) < (LONE_PROOF * (luck % 2) if is_lone else PROOF)
             if is_unproven or not self._is_familiar or self._sampled(lead, luck, SUSPICION) > 0:
                 lanes.insert(0 if is_lone else 1, {})
-            unscouted = [
-                one for one, races in plan["scouts"] if dot(races, self._point) < LONE_PROOF and one not in lanes
-            ]
-            if unscouted and not is_lone:
-                lanes.insert(1 + (is_unproven and luck % 2), unscouted[luck // 2 % len(unscouted)])
         yield from lanes
         yield from (entries[index]["configuration"] for index in order)
 

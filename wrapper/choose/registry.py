@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from ..core.space import contenders
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
@@ -10,7 +12,9 @@ if TYPE_CHECKING:
 
 
 def chooser(plan: Any, occasion: Occasion) -> Chooser:
-    method = occasion.strategy["method"]
+    method: str = occasion.strategy["method"]
+    if method == "model" and contenders(occasion.space):
+        method = "portfolio"
     module = __import__(f"{__package__}.{method}", fromlist=["*"])
     made: Chooser = getattr(module, f"{method.title()}Chooser")(plan, occasion)
     return made

@@ -23,6 +23,7 @@ class Parameter(TypedDict, total=False):
     also: list[str]  # Further settings that take its value whenever it leaves its default.
     governs: list[str]  # The starts of the names of settings that it could undo; "*" for all that are not tuned.
     when: dict[str, list[Value]]  # Active only while each of these parameters has one of these values.
+    incomplete: list[Value]  # Only a portfolio has it: the solvers that cannot show that there is no model.
 
 
 class Space(TypedDict):
@@ -70,7 +71,6 @@ class Solver(TypedDict):
     options: dict[str, Option]
     space: Space
     presets: list[Preset]
-    scouts: NotRequired[list[Configuration]]  # So unlike each other that each must race on each kind of instance.
     experience: str  # The name of its file in `solvers/experience`, or empty.
     idle_seconds: float  # What it takes to start and to solve next to nothing. No parameter saves any of that.
     refused: list[tuple[str, Value]]  # Values of the profile that the binary did not take.
@@ -235,6 +235,16 @@ class Neighbour(TypedDict):
     losers: list[int]
 
 
+class Standing(TypedDict):
+    """A portfolio's contenders on one kind of instance, by their places among all."""
+
+    centre: list[float]
+    seconds: float  # What its races take. The standing for all other kinds has no centre, and 0 here.
+    order: list[int]  # Best first.
+    tried: list[int]
+    promising: list[int]
+
+
 class Plan(TypedDict):
     """All that a call needs from what the default method has learned. `learn.planner` adds `Briefing` to any plan."""
 
@@ -245,11 +255,11 @@ class Plan(TypedDict):
     idle_seconds: float
     spread: float  # Standard deviation of one run's log seconds around the prediction.
     own_races: list[float]  # Coefficients for how many races on like instances ran the user's own settings.
-    scouts: list[tuple[Configuration, list[float]]]  # Likewise, for each of the solver's scouts.
     confirming: list[float]  # Likewise; above 0 where most answers are of the kind that only those settings may give.
     entries: list[Entry]
     quarantined_presets: list[Configuration]
     neighbours: list[Neighbour]  # Empty where the model alone does better.
+    standings: list[Standing]  # Empty but for a portfolio.
     winners: dict[str, tuple[int, float]]  # By fingerprint: a place in the next list, and its seconds.
     winning_configurations: list[str]  # As JSON.
     deep_seconds: float  # What the deep features cost.

@@ -10,6 +10,8 @@ if TYPE_CHECKING:
 
     from .shapes import Configuration, Parameter, Space, Strategy, Value
 
+SOLVER, PICK = "solver", "pick"  # The parameters of a portfolio.
+
 
 def is_integer(parameter: Parameter) -> bool:
     return all(isinstance(end, int) for end in parameter["range"])
@@ -73,9 +75,16 @@ def permitted(space: Space, configuration: Configuration) -> Configuration:
 
 
 def every_configuration(space: Space) -> list[Configuration]:
-    """All there are, if the space is one choice with no default, as between the solvers of a portfolio."""
+    """All there are, if the space is one choice with no default, as between the algorithms of an ASlib scenario."""
     (name, parameter), *others = space["parameters"].items()
     return [] if others or allows(space, {}) else [{name: value} for value in parameter.get("values", ())]
+
+
+def contenders(space: Space) -> list[Configuration]:
+    """Of a portfolio's space: each solver with its first pick, then each with its second. Of any other, none."""
+    choice = space["parameters"].get(SOLVER, {})
+    firsts: list[Configuration] = [{SOLVER: name} for name in choice["values"]] if "incomplete" in choice else []
+    return firsts + [{**first, PICK: 2} for first in firsts if PICK in space["parameters"]]
 
 
 def cautious(space: Space, configuration: Configuration) -> Configuration:

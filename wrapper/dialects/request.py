@@ -185,6 +185,11 @@ class Request:
         self.outputs[name] = output
 
 
+def can_refute(solver: Solver) -> bool:
+    """Of a SAT solver. Local search runs for ever if there is no model."""
+    return UNSATISFIABLE in solver["grammar"]["exit_codes"].values()
+
+
 def read_file(path: str) -> bytes | mmap.mmap:
     """A lane's file, however large; empty if it is missing."""
     try:

@@ -81,7 +81,9 @@ class UbcsatRequest(Request):
 
     def result(self, folder: str, exit_code: int) -> Result:
         """It exits with 0 whether or not it has found a model, unless it writes the competition's format."""
-        return Result(FAILED if exit_code not in (0, 10) else STOPPED if self._model(folder) is None else SOLVED)
+        if str(exit_code) not in self._grammar["exit_codes"]:
+            return Result(FAILED)
+        return Result(STOPPED if self._model(folder) is None else SOLVED)
 
     def solution(self, folder: str) -> bytes:
         return b" ".join([*(word for word in (self._model(folder) or b"").split() if word not in (b"v", b"0")), b"0"])

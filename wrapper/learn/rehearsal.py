@@ -40,13 +40,19 @@ class Rehearsal:
         features = features_for(self._strategy, features, lambda _: features)
         occasion = Occasion(self._strategy, space, self._solver["presets"], features, fingerprint, luck)
         choice = chooser(self.plan, occasion)
-        chosen = list(islice(choice.configurations(self._width), self._width))
-        runs: list[Run] = [(one, 0.0, seconds_of(one)) for one in chosen]
+        waiting = choice.configurations(self._width)
+        runs: list[Run] = [(one, 0.0, seconds_of(one)) for one in islice(waiting, self._width)]
         stops = [math.inf] * len(runs)
         hatch = choice.hatch_seconds * (PATIENCE if self._width == 1 else 1)
-        if {} not in chosen and allows(space, {}) and hatch < min(cutoff, *(end for _, _, end in runs)):
-            runs[-1], stops[-1] = (chosen[-1], 0.0, math.inf), hatch
-            runs, stops = [*runs, ({}, hatch, hatch + seconds_of({}))], [*stops, math.inf]
+        while True:  # The last lane changes hands when its turn is over, or at the escape hatch.
+            last, start, _ = runs[-1]
+            needs_own = allows(space, {}) and all(run[0] for run in runs)
+            change = min(start + choice.turn_seconds(last), hatch if needs_own else math.inf)
+            if change >= min(cutoff, *(end for _, _, end in runs)):
+                break
+            successor = {} if change == hatch else next(waiting, {})
+            runs[-1], stops[-1] = (last, start, math.inf), change
+            runs, stops = [*runs, (successor, change, change + seconds_of(successor))], [*stops, math.inf]
 
         first = min(self._rng.sample(runs, len(runs)), key=lambda run: run[2])
         whole = min(first[2], cutoff)

@@ -51,13 +51,13 @@ class Recording:
                 presets.append({"values": values, "speedup": speedup, "features": self.features(family)})
         return {
             "terms": self.terms.names,
-            "doubt": _thousandths(np.sqrt(np.diag(self.spread + doubt))),
-            "families": [{"features": self.features(one), "weights": _thousandths(weights[one])} for one in families],
+            "doubt": thousandths(np.sqrt(np.diag(self.spread + doubt))),
+            "families": [{"features": self.features(one), "weights": thousandths(weights[one])} for one in families],
             "presets": presets,
         }
 
 
-def _thousandths(numbers):
+def thousandths(numbers):
     return np.rint(1000 * numbers).astype(int).tolist()
 
 

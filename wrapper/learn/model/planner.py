@@ -10,10 +10,10 @@ import numpy as np
 
 from ...choose.basis import expand
 from ...core.shapes import Plan, Record, Snapshot, Solver, Space, Strategy
-from ...core.space import every_configuration, normalise
+from ...core.space import contenders, every_configuration, normalise
 from ...dialects.request import NO_OPTIMUM
 from ..evidence import observations, prediction_error
-from . import neighbours, winners
+from . import neighbours, standings, winners
 from .hardness import Hardness
 from .pool import renew
 from .prior import Prior
@@ -86,7 +86,6 @@ def replan(snapshot: Snapshot, solver: Solver, space: Space, strategy: Strategy,
         "idle_seconds": solver["idle_seconds"],
         "spread": round(model.spread, 3),
         "own_races": _by_region(model, [{} in lanes for lanes in raced]),
-        "scouts": [(one, _by_region(model, [one in lanes for lanes in raced])) for one in solver.get("scouts", ())],
         "confirming": _by_region(model, confirming),
         "entries": [
             {
@@ -99,6 +98,7 @@ def replan(snapshot: Snapshot, solver: Solver, space: Space, strategy: Strategy,
         ],
         "quarantined_presets": [one for one in presets if one in snapshot["quarantine"]],
         "neighbours": neighbours.for_plan(memory.get("outlines", []) if is_varied else [], model.basis, pool),
+        "standings": standings.for_plan(races, contenders(space), solver["presets"] if strategy["priors"] else []),
         "winners": past_winners,
         "winning_configurations": winning_configurations,
         "deep_seconds": float(np.median(costs)) if costs else 0.0,
