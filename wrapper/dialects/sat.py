@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 
 from .dimacs import DimacsRequest
 from .request import SOLVED, STDERR, STDOUT, STOPPED, UNSATISFIABLE, Command, Result
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 
 GRAMMAR = {"files": ["instance", "proof"], "dash": ["instance"], "roles": {}}
 _EXIT_CODES = {SOLVED: 10, UNSATISFIABLE: 20, STOPPED: 0}
-LINE_LITERALS = 12
+_LINE = rb"\S.{0,68}\S*"  # Much quicker than splitting a large model into its literals.
 
 
 class SatRequest(DimacsRequest):
@@ -48,20 +49,22 @@ class SatRequest(DimacsRequest):
         if result.status in _EXIT_CODES:
             lines = [os.fsencode(f"c {' '.join([member.solver['name'], *member.flags(values)])}\n")]
             lines.append(self.verdicts.get(result.status, b"s UNKNOWN\n"))
-            if result.status == SOLVED and (model := member.solution(folder).split()):
-                del model[-1]
-                # Some leave out the last variables if no clause has them, but callers may ask for each.
-                last = abs(int(model[-1])) if model and model[-1].lstrip(b"-").isdigit() else 0
-                model += [
-                    *(b"-%d" % one for one in range(max(last, len(model)) + 1, self.declared_variables + 1)),
-                    b"0",
-                ]
-                starts = range(0, len(model), LINE_LITERALS)
-                lines += (b"v %s\n" % b" ".join(model[at : at + LINE_LITERALS]) for at in starts)
+            if result.status == SOLVED and (model := member.solution(folder).strip()):
+                lines += (b"v %s\n" % line for line in re.findall(_LINE, self._completed(model)))
             with open(os.path.join(folder, STDOUT), "wb") as stdout, open(os.path.join(folder, STDERR), "wb"):
                 stdout.writelines(lines)
             result.exit_code = _EXIT_CODES[result.status]
         return result
+
+    def _completed(self, model: bytes) -> bytes:
+        """Some solvers leave out the last variables if no clause has them, but callers may ask for each."""
+        *_, word, _ = [b"", *model.rsplit(maxsplit=2)]
+        last = abs(int(word)) if word.lstrip(b"-").isdigit() else 0
+        if last >= self.declared_variables:
+            return model
+        literals = model.split()[:-1]
+        missing = range(max(last, len(literals)) + 1, self.declared_variables + 1)
+        return b" ".join([*literals, *(b"-%d" % one for one in missing), b"0"])
 
     def solution(self, folder: str) -> bytes:
         """Without a model, an empty one: its check still shows whether the instance can be read."""

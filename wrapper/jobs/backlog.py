@@ -16,7 +16,7 @@ from ..core.parcel import IMPLICIT, Parcel
 from ..dialects.request import FAILED
 from ..state import files, locks
 from ..state.race_log import as_cell
-from .job import INSTANCE
+from .job import INSTANCE, LOG
 
 Row = dict[str, Any]
 COLUMNS = ("instance", "status", "objective", "seconds", "exit_code", "configuration", "output", "note")
@@ -41,7 +41,7 @@ class Backlog:
     def __init__(self, folder: Path, solver: str, options: list[str]) -> None:
         self._folder, self._book = folder, folder / ".batch"
         named = Parcel([word for word in options if INSTANCE not in word], "", ".").sources.values()
-        shared = (name for name in named if not name.endswith(".log"))
+        shared = (name for name in named if not name.endswith(LOG))
         self._task = [solver, options, [hashlib.sha256(Path(name).read_bytes()).hexdigest() for name in shared]]
         self._templates = [word for word in options if INSTANCE in word]
         self._book.mkdir(parents=True, exist_ok=True)

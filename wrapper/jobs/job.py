@@ -15,6 +15,7 @@ from ..core.shapes import Trial
 from ..race.scratch import Scratch
 
 INSTANCE = "{}"  # In the user's arguments: the path of each instance.
+LOG = ".log"  # Solvers write such files unasked, so they count as neither input nor result.
 RETURNED = "solver-auto-out"  # In a job's own folder: what is written here goes back with the result.
 
 
@@ -82,10 +83,10 @@ def perform(job: Job) -> Done:
 
 
 def _stray(folder: Path, inputs: dict[str, bytes]) -> str | None:
-    """A file that the solver has written and that would not go back, other than the logs that it writes unasked."""
+    """A file that the solver has written and that would not go back."""
     given = {folder / name: content for name, content in inputs.items()}
     for path in folder.rglob("*"):
-        is_left = path.is_file() and path.parent != folder / RETURNED and path.suffix != ".log"
+        is_left = path.is_file() and path.parent != folder / RETURNED and path.suffix != LOG
         if is_left and (path not in given or path.read_bytes() != given[path]):
             return path.name
     return None
