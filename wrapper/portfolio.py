@@ -21,7 +21,7 @@ from .binaries import (
 from .case import Case
 from .core.exits import Mistake, StepAside
 from .core.intake import Intake
-from .core.space import PICK, SOLVER, allows
+from .core.space import PICK, PICKS, SOLVER, allows
 from .dialects.registry import dialect
 from .dialects.request import can_refute
 from .dialects.sat import GRAMMAR, SatRequest
@@ -40,7 +40,6 @@ if TYPE_CHECKING:
     from .state.home import Home
 
 MEMBERS = (*REFERENCES, "minisat", "probSAT", "ubcsat")  # Those made for long solves come first.
-PICKS = [1, 2]
 
 
 def open_portfolio(reference: list[str], intake: Intake, settings: Settings, home: Home) -> SatRequest:
@@ -79,7 +78,7 @@ def _portfolio(members: dict[str, Solver]) -> Solver:
         "grammar": GRAMMAR,
         "options": {},
         "space": space,
-        "presets": [one for one in presets if one["values"] and allows(space, one["values"])],
+        "presets": [one for one in presets if allows(space, one["values"])],
         "experience": PORTFOLIO,
         "idle_seconds": 0.0,
         "refused": [],

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from .shapes import Configuration, Parameter, Space, Strategy, Value
 
 SOLVER, PICK = "solver", "pick"  # The parameters of a portfolio.
+PICKS = [1, 2]
 
 
 def is_integer(parameter: Parameter) -> bool:
@@ -84,7 +85,7 @@ def contenders(space: Space) -> list[Configuration]:
     """Of a portfolio's space: each solver with its first pick, then each with its second. Of any other, none."""
     choice = space["parameters"].get(SOLVER, {})
     firsts: list[Configuration] = [{SOLVER: name} for name in choice["values"]] if "incomplete" in choice else []
-    return firsts + [{**first, PICK: 2} for first in firsts if PICK in space["parameters"]]
+    return firsts + [{**first, PICK: pick} for pick in PICKS[1:] for first in firsts if PICK in space["parameters"]]
 
 
 def cautious(space: Space, configuration: Configuration) -> Configuration:

@@ -71,7 +71,7 @@ def replan(snapshot: Snapshot, solver: Solver, space: Space, strategy: Strategy,
     costs = [race["deep_seconds"] for race in races if "deep_seconds" in race]
     raced = [[lane["configuration"] for lane in race["lanes"]] for race in races]
     confirming = [1 if race["status"] == NO_OPTIMUM else -CONFIRMING_ODDS for race in races]
-    # In a portfolio no member tells anything about another, which is what the model is for.
+    # Among unrelated algorithms, none tells anything about another, which is what the model is for.
     regions = model.basis["regions"]
     is_varied = regions["names"] and (
         len(regions["centres"]) >= neighbours.FEWEST_REGIONS or every_configuration(space)
