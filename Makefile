@@ -1,8 +1,8 @@
 PYTHON ?= python3
 PYTHON310 ?= python3.10
-VENV := .venv
+VENV ?= .venv
 BIN := $(VENV)/bin
-SOURCES := pyproject.toml $(shell find wrapper solvers man -type f ! -name '*.pyc')
+SOURCES := pyproject.toml $(shell find wrapper solvers man ! -type d ! -name '*.pyc')
 # PyPI's clasp, cbc and CPLEX come last, so there is always a real solver. The tests use every one that they find.
 RUN := PATH="$$PATH:$(CURDIR)/$(VENV)/solvers" PYTHONPATH=tests $(BIN)/python
 
@@ -53,16 +53,17 @@ $(VENV)/extra-%: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet '.[$*]'
 	@touch $@
 
-clasp := $(CURDIR)/tests/support/clingo_clasp.py
-cplex := -msolver_auto.dialects.cplex_runner
+script = mkdir -p $(@D) && printf '\#!/bin/sh\nexec "%s" -E "%s" "$$@"\n' "$(CURDIR)/$(BIN)/python" "$(1)" >$@ && chmod +x $@
 
 $(VENV)/solvers/cbc: | $(VENV)/extra-test
 	@mkdir -p $(@D)
 	@ln -sf "$$($(BIN)/python -c 'import cbcbox; print(cbcbox.cbc_bin_path())')" $@
 
-$(VENV)/solvers/%: | $(BIN)/python
-	@mkdir -p $(@D)
-	@printf '#!/bin/sh\nexec "%s" "%s" "$$@"\n' "$(CURDIR)/$(BIN)/python" "$($*)" >$@
-	@chmod +x $@
+$(VENV)/solvers/clasp: | $(BIN)/python
+	@$(call script,$(CURDIR)/tests/support/clingo_clasp.py)
+
+# Where IBM's library has no build for this Python there is no cplex, and its tests skip.
+$(VENV)/solvers/cplex: | $(VENV)/extra-test
+	@if $(BIN)/python -c 'import cplex' 2>/dev/null; then $(call script,-msolver_auto.dialects.cplex_runner); fi
 
 .SECONDARY: $(VENV)/extra-demo

@@ -1,13 +1,12 @@
 """Find the real solver, and the profile that fits it."""
 
-from __future__ import annotations
-
 import json
 import os
 import sys
 import time
 import zlib
 
+from .core import process
 from .core.settings import config_path, solver_variable
 from .race.scratch import Scratch
 from .state import files
@@ -22,6 +21,7 @@ VISITED = "SOLVER_AUTO_VISITED"
 """The scripts that shims have taken for the real solver. If one of them calls a shim again, that shim looks further."""
 
 STAND_INS = {"cplex": "solver_auto.dialects.cplex_runner"}
+INSTALL_WITH_CPLEX = "pipx install --python python3.14 '.[cplex]'"
 PORTFOLIO = "sat"
 REFERENCES = ("cadical", "kissat", "lingeling", "cryptominisat5", "clasp")  # The first one here is the portfolio's own.
 RETRY_SECONDS = 600
@@ -46,7 +46,7 @@ def find_binary(name: str, settings: Settings, environment: dict[str, str]) -> l
             environment[VISITED] = os.pathsep.join([*filter(None, visited), path])
         return [path]
     if name in STAND_INS and given == name and _library(name):
-        return [sys.executable, "-P", "-m", STAND_INS[name]]
+        return [*process.PYTHON, "-m", STAND_INS[name]]
     return None
 
 
@@ -55,6 +55,8 @@ def not_found(name: str, settings: Settings) -> str:
         return f"no SAT solver on PATH; install one of {', '.join(REFERENCES)}"
     where = f"at {path}" if (path := settings.solver_path(name)) else "on PATH"
     extra = f", or install solver-auto's '{name}' extra" if name in STAND_INS else ""
+    if extra and sys.version_info >= (3, 15):
+        extra += f" with Python 3.14, the last that IBM's library is built for: {INSTALL_WITH_CPLEX}"
     return f"no {name} {where}; set {solver_variable(name)} to the real solver's path{extra}"
 
 

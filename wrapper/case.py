@@ -1,7 +1,5 @@
 """One request, with all that is known about it before a lane starts."""
 
-from __future__ import annotations
-
 import os
 import time
 import zlib

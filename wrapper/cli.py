@@ -1,7 +1,5 @@
 """The `solver-auto` command."""
 
-from __future__ import annotations
-
 import signal
 from importlib import import_module
 

@@ -1,7 +1,5 @@
 """Run one race: add lanes as there is room, bring in the user's own settings when needed, and know when it is over."""
 
-from __future__ import annotations
-
 import contextlib
 import math
 

@@ -1,7 +1,5 @@
 """The process in which `batch` and `tune` run one job: a shim that reads an order, and leaves a receipt."""
 
-from __future__ import annotations
-
 import json
 import os
 import sys

@@ -1,7 +1,5 @@
 """A profile, narrowed to what one binary was found to accept."""
 
-from __future__ import annotations
-
 import math
 import re
 

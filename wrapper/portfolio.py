@@ -3,8 +3,6 @@
 So it gains from what the single shims have learned, and two lanes of one solver teach that solver's model in turn.
 """
 
-from __future__ import annotations
-
 import itertools
 import os
 

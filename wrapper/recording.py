@@ -1,7 +1,5 @@
 """The record of one call, and the marker that stands in for it if the call is killed."""
 
-from __future__ import annotations
-
 import os
 import time
 

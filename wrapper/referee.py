@@ -1,7 +1,5 @@
 """Whose answer a call returns, and which configurations are to blame."""
 
-from __future__ import annotations
-
 import math
 import signal
 

@@ -1,7 +1,5 @@
 """The `*-auto` commands, and their one fallback: becoming the real solver."""
 
-from __future__ import annotations
-
 import os
 import sys
 
@@ -17,11 +15,11 @@ from .state.waking import MOST_ASIDES, wake_learner
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
     from typing import NoReturn
 
     from .core.settings import Settings
 
+GENERIC = "solver-auto-shim"
 NOT_FOUND = 127
 NOT_RUNNABLE = 126
 
@@ -79,35 +77,18 @@ def _refuse(message: str, exit_code: int) -> NoReturn:
     sys.exit(exit_code)
 
 
-def _command(name: str) -> Callable[[], NoReturn]:
-    """Each command knows its solver, so it still works under another name."""
-    return lambda: run(name)
-
-
-def by_name() -> NoReturn:
-    """For a solver with a profile of the user's: `solver-auto link` gives this command its name."""
-    if (name := os.path.basename(sys.argv[0]).removesuffix("-auto")) == "solver-auto-shim":
-        _refuse("solver-auto-shim: call me through a link that `solver-auto link` has made", 2)
+def main() -> NoReturn:
+    """A shim is named after its solver, and links to it may have any name. `solver-auto-shim` goes by its link's."""
+    names = (os.path.basename(path) for path in (_link_target(sys.argv[0]), sys.argv[0]))
+    name = next((name for name in names if name != GENERIC), "").removesuffix("-auto")
+    if not name:
+        _refuse(f"{GENERIC}: call me through a link that `solver-auto link` has made", 2)
+    if name == PORTFOLIO and sys.argv[1:] in (["-h"], ["--help"]):
+        print("usage: sat-auto [INSTANCE [PROOF]]\nRaces the installed SAT solvers. See solver-auto-shims(1).")
+        sys.exit(0)
     run(name)
 
 
-def sat() -> NoReturn:
-    if sys.argv[1:] in (["-h"], ["--help"]):
-        print("usage: sat-auto [INSTANCE [PROOF]]\nRaces the installed SAT solvers. See solver-auto-shims(1).")
-        sys.exit(0)
-    run(PORTFOLIO)
-
-
-cadical = _command("cadical")
-cbc = _command("cbc")
-clasp = _command("clasp")
-cplex = _command("cplex")
-cryptominisat5 = _command("cryptominisat5")
-glpsol = _command("glpsol")
-highs = _command("highs")
-kissat = _command("kissat")
-lingeling = _command("lingeling")
-minisat = _command("minisat")
-probsat = _command("probSAT")
-scip = _command("scip")
-ubcsat = _command("ubcsat")
+def _link_target(path: str) -> str:
+    """Unlike `realpath`, this works from a deleted working folder."""
+    return _link_target(os.path.join(os.path.dirname(path), os.readlink(path))) if os.path.islink(path) else path

@@ -1,7 +1,5 @@
 """One request in, one publication out."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 import time

@@ -1,7 +1,5 @@
 """Find out what one binary really accepts. This runs once per binary, so it may import freely."""
 
-from __future__ import annotations
-
 import contextlib
 import itertools
 import os

@@ -1,7 +1,5 @@
 """Run configurations one after another on one instance, for `tune`. No caller waits, so nothing is published."""
 
-from __future__ import annotations
-
 import itertools
 import os
 import signal

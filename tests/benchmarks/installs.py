@@ -1,6 +1,6 @@
 """Install the last commit as users would, outside the checkout, and solve with it. It needs git, man and cadical.
 
-PYTHONPATH=tests python -m benchmarks.installs python3.11 python3.12 python3.13
+PYTHONPATH=tests python -m benchmarks.installs python3.14 python3.15
 """
 
 import os

@@ -83,7 +83,7 @@ def miter(formula, rng, scale):
     bits = round(7 * scale)
     a, b = formula.fresh(bits), formula.fresh(bits)
     width = bits + rng.randint(1, 2)
-    formula.add(*map(formula.differ, formula.times(a, b, width), formula.times(b, a, width)))
+    formula.add(*map(formula.differ, formula.times(a, b, width), formula.times(b, a, width), strict=True))
 
 
 def adders(formula, rng, scale):
@@ -95,7 +95,7 @@ def adders(formula, rng, scale):
         for index in order[1:]:
             total = formula.plus(total, words[index])
         sums.append(total)
-    formula.add(*map(formula.differ, *sums))
+    formula.add(*map(formula.differ, *sums, strict=True))
 
 
 def latin(formula, rng, scale):
@@ -140,9 +140,9 @@ def preimage(formula, rng, scale):
     for _ in range(6):
         a = formula.plus(a[7:] + a[:7], b)
         a = [rng.choice((bit, -bit)) for bit in a]
-        b = list(map(formula.differ, b[-2:] + b[:-2], a))
+        b = list(map(formula.differ, b[-2:] + b[:-2], a, strict=True))
         a, b = b, [formula.differ(x, formula.both(y, z)) for x, y, z in zip(a, b, b[5:] + b[:5], strict=True)]
-    for bit in rng.sample(list(map(formula.differ, a + b, message)), round(13 * scale)):
+    for bit in rng.sample(list(map(formula.differ, a + b, message, strict=True)), round(13 * scale)):
         formula.add(rng.choice((bit, -bit)))
 
 

@@ -47,7 +47,7 @@ def with_pulp(name, program, kind, seconds=1):
     costs, rows, uppers, integers = problem(kind)
     model = pulp.LpProblem("m")
     x = [
-        pulp.LpVariable(f"x{j}", 0, upper, "Integer" if integer else "Continuous")
+        model.add_variable(f"x{j}", 0, upper, "Integer" if integer else "Continuous")
         for j, (upper, integer) in enumerate(zip(uppers, integers, strict=True))
     ]
     model += pulp.lpDot(costs, x)
@@ -64,9 +64,9 @@ def with_pulp(name, program, kind, seconds=1):
         else {}
     )
     caller = {"cbc": "COIN", "highs": "HiGHS", "glpsol": "GLPK"}.get(name, name.upper())
-    model.solve(getattr(pulp, f"{caller}_CMD")(path=program, msg=False, **options))
-    duals = [row.pi for row in model.constraints.values()] if kind == "lp" else []
-    return (model.status, model.sol_status), [pulp.value(model.objective), *duals]
+    stats = model.solve(getattr(pulp, f"{caller}_CMD")(path=program, msg=False, **options))
+    duals = [row.pi for row in model.constraints()] if kind == "lp" else []
+    return (stats.status, stats.has_solution), [pulp.value(model.objective), *duals]
 
 
 def with_pyomo(name, program, kind, seconds=2):

@@ -229,6 +229,10 @@ class Shim:
     def learners(self):
         return [process for process, line in self.processes() if "solver_auto.learn" in line]
 
+    def wait_for_learner(self):
+        """Until it has written a plan."""
+        wait_until(lambda: any(self.home.glob("workloads/*/plan.json")))
+
     def left_behind(self):
         return self.lanes() + list(self.tmp.iterdir())
 

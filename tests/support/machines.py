@@ -1,6 +1,9 @@
 """Make a call believe that it runs on another kind of machine."""
 
 import shutil
+import sysconfig
+import venv
+from pathlib import Path
 
 import pytest
 
@@ -17,11 +20,16 @@ _PATCHES = {
 
 
 def machine(shim, **traits):
-    """Variables that give each Python process these traits. `clock` is how many seconds it is ahead."""
+    """Variables that give each Python process these traits. `clock` is how many seconds it is ahead.
+
+    Shims ignore PYTHONPATH. So they are made to start in a virtual environment that has ours in it, and the patches.
+    """
     folder = shim.root / "-".join(f"{name}{value}" for name, value in traits.items())
-    folder.mkdir(exist_ok=True)
-    (folder / "sitecustomize.py").write_text("\n".join(_PATCHES[name].format(value) for name, value in traits.items()))
-    return {"PYTHONPATH": str(folder)}
+    venv.create(folder, symlinks=True)
+    packages = Path(sysconfig.get_path("purelib", vars={"base": folder}))
+    (packages / "ours.pth").write_text(sysconfig.get_path("purelib"))
+    (packages / "sitecustomize.py").write_text("\n".join(_PATCHES[name].format(one) for name, one in traits.items()))
+    return {"PYTHONEXECUTABLE": str(folder / "bin/python")}
 
 
 def unshare(shim, flags, script, *arguments, **options):

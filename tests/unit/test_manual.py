@@ -44,7 +44,7 @@ def test_each_command_and_flag_is_documented_with_an_example():
             word for word in words for text in ("man/solver-auto.1", "docs/commands.md") if word not in page(text)
         ] == []
         assert name in command.epilog
-    shims = {entry.name for entry in distribution("solver-auto").entry_points} - {"solver-auto", "solver-auto-shim"}
+    shims = {path.name for path in distribution("solver-auto").files if path.match("bin/*-auto")} - {"solver-auto"}
     assert shims == {f"{path.stem}-auto" for path in ROOT.glob("solvers/*.toml")} | {"sat-auto"}
     assert all(shim in page(text) for shim in shims for text in ("man/solver-auto-shims.1", "docs/callers.md"))
 

@@ -3,7 +3,6 @@
 import math
 from random import Random
 
-import gbdc
 import numpy as np
 import pytest
 from sklearn.linear_model import BayesianRidge, Ridge
@@ -125,6 +124,7 @@ def test_variance_rises_on_a_new_domain_and_widening_lets_the_model_follow_a_cha
 
 @pytest.mark.parametrize("family", ["uniform", "timetable"])
 def test_features_agree_with_gbdc(tmp_path, family):
+    gbdc = pytest.importorskip("gbdc", reason="gbdc has no build for this Python")
     (path := tmp_path / "f.cnf").write_text(sat_families.generate(family, 0, 0.3))
     content, theirs = Cnf(str(path)).load(), gbdc.extract_base_features(str(path))
     ours = content.feature_set("basic")

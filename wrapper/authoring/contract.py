@@ -1,7 +1,5 @@
 """What any profile owes its solver: no value may change an answer, stop a search or write a file."""
 
-from __future__ import annotations
-
 import contextlib
 import itertools
 import os
@@ -98,7 +96,7 @@ class Contract:
             intake = Intake(self._kind.arguments_for(str(path)), self._environment, "")
             request = self._kind(self._solver, self._binary, intake)
             content = look_at(request.instance_format, str(path)).load()
-        except (StepAside, Unreadable):
+        except StepAside, Unreadable:
             self._notes.append(f"{path.name}: we cannot read it, so calls on it are not tuned")
             return
         started = time.monotonic()
@@ -128,7 +126,7 @@ class Contract:
             return run_alone(request, values, str(self._folder), cap_seconds, holds)
         except subprocess.TimeoutExpired:
             return None
-        except (Unreadable, ValueError):
+        except Unreadable, ValueError:
             return Result("unreadable")
 
     def _check_shim(self, arguments: list[str], bare: Result, path: Path) -> None:

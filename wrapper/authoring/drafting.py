@@ -1,7 +1,5 @@
 """A first profile, from a PCS file and the solver's own help."""
 
-from __future__ import annotations
-
 import contextlib
 import json
 import math

@@ -1,7 +1,5 @@
 """An instance as the numbers that the hardness model multiplies with a configuration's terms."""
 
-from __future__ import annotations
-
 import math
 
 TYPE_CHECKING = False
@@ -55,7 +53,3 @@ def expand(basis: Basis, features: Features, deep_features: Features | None = No
         *membership(regions, here),
         *(membership(deep, position(deep["names"], deep_features)) if deep_features else [0.0] * len(deep["centres"])),
     ]
-
-
-def dot(coefficients: list[float], point: list[float]) -> float:
-    return sum(map(float.__mul__, point, coefficients))

@@ -1,7 +1,5 @@
 """What every method tells a call: which configurations to race, and when the race is to change."""
 
-from __future__ import annotations
-
 import math
 
 from ..core.space import allows, normalise

@@ -1,7 +1,5 @@
 """Candidate selection from a leaderboard, by any mix of metrics (Fitzgerald, sections 4.3.2 and 5.2.1)."""
 
-from __future__ import annotations
-
 import re
 from random import Random
 

@@ -1,12 +1,10 @@
 """The default chooser: the hardness model's predicted best for this instance, against challengers from the pool."""
 
-from __future__ import annotations
-
 import json
 import math
 
 from ..core.space import allows, every_configuration, permitted
-from .basis import dot, expand, position
+from .basis import expand, position
 from .chooser import Chooser
 
 TYPE_CHECKING = False
@@ -50,8 +48,8 @@ class ModelChooser(Chooser):
             self.late_seconds = CHECKS * occasion.check_seconds  # Unless a prediction says more.
         if plan:
             self._point = expand(plan["basis"], occasion.features)
-            self._log_own = min(dot(plan["level"], self._point) + plan["paces"].get(occasion.host, 0), 20)
-            self._means = [dot(entry["effect"], self._point) for entry in plan["entries"]]
+            self._log_own = min(math.sumprod(plan["level"], self._point) + plan["paces"].get(occasion.host, 0), 20)
+            self._means = [math.sumprod(entry["effect"], self._point) for entry in plan["entries"]]
             self._is_familiar = sum(self._point[1 + len(plan["basis"]["mean"]) :]) > 0.5
             if self._is_familiar:
                 self._predict(plan)
@@ -96,7 +94,7 @@ class ModelChooser(Chooser):
 
     def ranked(self, width: int) -> Iterator[Configuration]:
         luck, is_lone = self.occasion.luck, width <= 1
-        needs_own = self._plan and self._is_familiar and dot(self._plan["confirming"], self._point) > 0
+        needs_own = self._plan and self._is_familiar and math.sumprod(self._plan["confirming"], self._point) > 0
         if needs_own or (self.late_seconds and not is_lone):
             self.explain("most answers here need confirming" if needs_own else "it may be too short a solve to tune")
             yield {}
@@ -131,13 +129,13 @@ class ModelChooser(Chooser):
     def _from_pool(self, plan: Plan, is_lone: bool) -> Iterator[Configuration]:
         """The pool in its order for this instance, with the user's own settings as often as they might beat it."""
         entries, luck = plan["entries"], self.occasion.luck
-        self._draws = [[dot(draw, self._point) for draw in entry["draws"]] for entry in entries]
+        self._draws = [[math.sumprod(draw, self._point) for draw in entry["draws"]] for entry in entries]
         order = self._by_neighbours(plan) if plan["neighbours"] else self._by_sampling(plan, is_lone)
         lead = next(order)
         lanes = [entries[lead]["configuration"]]
         if luck is not None:
             # Tuned lanes that race only each other cannot show that they are all slower than the bare solver.
-            is_unproven = dot(plan["own_races"], self._point) < (LONE_PROOF * (luck % 2) if is_lone else PROOF)
+            is_unproven = math.sumprod(plan["own_races"], self._point) < (LONE_PROOF * (luck % 2) if is_lone else PROOF)
             if is_unproven or not self._is_familiar or self._sampled(lead, luck, SUSPICION) > 0:
                 lanes.insert(0 if is_lone else 1, {})
         yield from lanes
@@ -176,7 +174,7 @@ class ModelChooser(Chooser):
             return None
         entries = self._plan["entries"]
         point = expand(self._plan["basis"], self.occasion.features, deep_features)
-        means = [dot(entry["effect"], point) for entry in entries]
+        means = [math.sumprod(entry["effect"], point) for entry in entries]
         to_beat = min((m for m, e in zip(means, entries, strict=True) if e["configuration"] in started), default=0)
         best = entries[means.index(min(means))]["configuration"]
         return best if min(means) < to_beat - WORTH_SWITCHING and allows(self.occasion.space, best) else None

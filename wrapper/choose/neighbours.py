@@ -1,7 +1,5 @@
 """Lanes from the races on the nearest instances. A regression cannot follow a stream of very many kinds."""
 
-from __future__ import annotations
-
 import math
 
 from .basis import position, standardise
@@ -38,7 +36,7 @@ def by_neighbours(neighbours: list[Neighbour], here: list[float], handicaps: lis
         min(usual / distance, 8) ** 1.5 / (1 + (rank / NEAR) ** 1.5) for rank, (distance, _) in enumerate(nearest)
     ]
     stakes = [race["seconds"] / longest for race in races]
-    unit = sum(weight * stake**LOSS_POWER for weight, stake in zip(weights, stakes, strict=True)) / sum(weights)
+    unit = math.sumprod(weights, (stake**LOSS_POWER for stake in stakes)) / sum(weights)
 
     hunches = [EVEN_CHANCE / (1 + (handicap / HANDICAP) ** 2) for handicap in handicaps]
     won, raced = [2 * hunch for hunch in hunches], [2.0] * len(hunches)

@@ -1,7 +1,5 @@
 """Hutter and Hamadi's basis functions (sections 3.2 and 6.1): products of normalised features and parameter values."""
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.typing import NDArray
 

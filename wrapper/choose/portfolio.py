@@ -3,8 +3,6 @@
 A solver that suits a kind of instance far better than the others shows it at once, so trying one takes no whole race.
 """
 
-from __future__ import annotations
-
 import math
 
 from ..core.space import PICK, SOLVER, contenders

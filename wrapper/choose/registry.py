@@ -1,7 +1,5 @@
 """From a strategy to its chooser. A call imports only the one that it needs."""
 
-from __future__ import annotations
-
 from ..core.space import contenders
 
 TYPE_CHECKING = False

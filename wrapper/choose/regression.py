@@ -1,7 +1,5 @@
 """Hutter and Hamadi's choice: the configuration with the least predicted runtime on this instance (section 5)."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 

@@ -1,8 +1,7 @@
 """`solver-auto batch`."""
 
-from __future__ import annotations
-
 import contextlib
+import math
 import os
 import sys
 from collections.abc import Iterator, Sequence
@@ -12,7 +11,7 @@ from typing import Any
 import click
 
 from ..binaries import PORTFOLIO, find_binary, not_found, profile_path
-from ..choose.basis import dot, expand
+from ..choose.basis import expand
 from ..core.exits import Mistake, StepAside
 from ..core.profile import read_profile
 from ..core.settings import Settings
@@ -93,7 +92,7 @@ def _keys(paths: list[Path], order: str, instance_format: str, solver: str, sett
             if order == "size" or (order == "predicted" and not (plan and "level" in plan)) or not Path(path).is_file():
                 keys[path] = plain_bytes(path)
             elif plan:
-                keys[path] = dot(plan["level"], expand(plan["basis"], look_at(instance_format, path).features))
+                keys[path] = math.sumprod(plan["level"], expand(plan["basis"], look_at(instance_format, path).features))
             elif order in (features := look_at(instance_format, path).features):
                 keys[path] = features[order]
             else:

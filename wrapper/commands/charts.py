@@ -1,7 +1,5 @@
 """The charts of the report, as inline SVG."""
 
-from __future__ import annotations
-
 import contextlib
 import io
 import os

@@ -1,7 +1,5 @@
 """`solver-auto completion`."""
 
-from __future__ import annotations
-
 import click
 from click.shell_completion import get_completion_class
 

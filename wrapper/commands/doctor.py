@@ -1,7 +1,5 @@
 """`solver-auto doctor`."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 from pathlib import Path

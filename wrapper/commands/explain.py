@@ -1,7 +1,5 @@
 """`solver-auto explain`."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Iterator
 from typing import Any
@@ -88,7 +86,7 @@ def describe(call: dict[str, Any]) -> Iterator[str]:
     yield from table((name, text) for name, text in facts.items() if text)
     yield ""
     head = "Lane", "Why", "From", "Predicted", "Ran", "Outcome", "Configuration"
-    yield from table(map(_lane, call["lanes"], range(1, 1000)), head)
+    yield from table((_lane(lane, number) for number, lane in enumerate(call["lanes"], 1)), head)
     if call["command"]:
         yield from ("", "To repeat the winning run:", f"  {call['command']}")
 

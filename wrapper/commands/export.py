@@ -1,7 +1,5 @@
 """`solver-auto export`."""
 
-from __future__ import annotations
-
 import click
 
 from .lookup import learned, sample_case

@@ -1,7 +1,5 @@
 """`solver-auto features`."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Iterator
 from typing import Any
@@ -27,7 +25,7 @@ def command(file: str, size: str, as_json: bool) -> None:
     groups = {}
     try:
         content, started = Cnf(file).load(), time.process_time()
-    except (StepAside, Unreadable, ValueError, EOFError):
+    except StepAside, Unreadable, ValueError, EOFError:
         raise Mistake(
             f"{file} is not DIMACS CNF with a true header, or is over 4 GiB; see whether a solver reads it"
         ) from None

@@ -1,7 +1,5 @@
 """`solver-auto learn`."""
 
-from __future__ import annotations
-
 from random import Random
 
 from ..state import upkeep

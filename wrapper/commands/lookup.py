@@ -1,7 +1,5 @@
 """From a solver's name to its binary, its requests, and what has been learned about it."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 import tempfile

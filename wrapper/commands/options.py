@@ -1,7 +1,5 @@
 """The parts of a command line that several commands have."""
 
-from __future__ import annotations
-
 import os
 import re
 import sys

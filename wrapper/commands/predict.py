@@ -1,7 +1,5 @@
 """`solver-auto predict`."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -37,7 +35,7 @@ def command(solver: str, file: Path, workload: str | None, as_json: bool, passed
     try:
         features = features_for(case.strategy, instance.features, lambda size: instance.load().feature_set(size))
         lineup = case.lineup(features, None)
-    except (Unreadable, StepAside):
+    except Unreadable, StepAside:
         raise Mistake(f"we cannot read {file}; see whether {solver} can") from None
     best = next(lineup.configurations(1))
     own = lineup.forecast({})

@@ -1,7 +1,5 @@
 """What commands show. Names and settings are the user's text: they must not steer the terminal."""
 
-from __future__ import annotations
-
 import contextlib
 import json
 import sys

@@ -1,7 +1,5 @@
 """`solver-auto profile new` and `profile check`."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterator, Sequence

@@ -1,7 +1,5 @@
 """`solver-auto reduce`."""
 
-from __future__ import annotations
-
 import json
 
 import click

@@ -1,7 +1,5 @@
 """A shell command that runs one lane of a past call with the real solver alone."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 import shlex
@@ -29,7 +27,7 @@ def command_line(record: Record, lane: LaneRecord, settings: Settings) -> str:
         with contextlib.chdir(call["folder"]):
             request = request_for(solver, Intake(arguments, dict(os.environ), call["script"]), settings)
             steps = _steps(request, configuration, call["threads"], call["variables"])
-    except (StepAside, OSError):  # A modelling library has deleted its files.
+    except StepAside, OSError:  # A modelling library has deleted its files.
         with contextlib.suppress(Mistake), sample_case(solver, settings) as case:
             steps = _steps(case.request, configuration, call["threads"], call["variables"])
             return f"{_joined(steps)}  # The call's files are gone: put in your instance, and add your own options."

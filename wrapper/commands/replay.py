@@ -1,7 +1,5 @@
 """`solver-auto replay`."""
 
-from __future__ import annotations
-
 import statistics
 from pathlib import Path
 from typing import Any

@@ -1,7 +1,5 @@
 """`solver-auto report`."""
 
-from __future__ import annotations
-
 import time
 from importlib.resources import files
 from pathlib import Path

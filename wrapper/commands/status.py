@@ -1,7 +1,5 @@
 """`solver-auto status`."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any
 

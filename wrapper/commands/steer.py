@@ -1,7 +1,5 @@
 """`solver-auto pin`, `ban` and `add`."""
 
-from __future__ import annotations
-
 import re
 import tempfile
 from collections.abc import Callable, Sequence

@@ -1,7 +1,5 @@
 """`solver-auto train`."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from pathlib import Path
 from random import Random

@@ -1,7 +1,5 @@
 """`solver-auto snapshot`, `forget`, `dump` and `merge`."""
 
-from __future__ import annotations
-
 import os
 import re
 import shutil

@@ -1,7 +1,5 @@
 """`solver-auto tune`."""
 
-from __future__ import annotations
-
 import os
 import re
 import time

@@ -1,7 +1,5 @@
 """New configurations, by crossover, mutation and chance (Fitzgerald, sections 4.3.3.2 and 6.2)."""
 
-from __future__ import annotations
-
 import math
 
 from .space import is_active, is_integer, normalise

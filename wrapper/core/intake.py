@@ -1,7 +1,5 @@
 """What the caller handed us. Input that can be read only once is kept, so that the real solver can still have it."""
 
-from __future__ import annotations
-
 import os
 import select
 import stat

@@ -1,7 +1,5 @@
 """A call with the files that it names, so that it can run at another time or on another machine."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Collection

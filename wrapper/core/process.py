@@ -1,11 +1,10 @@
 """Starting, becoming and mirroring other processes."""
 
-from __future__ import annotations
-
 import os
 import resource
 import select
 import signal
+import sys
 
 from . import system
 
@@ -15,6 +14,7 @@ if TYPE_CHECKING:
     from typing import NoReturn
 
 CANNOT_START = 127
+PYTHON = [sys.executable, "-EP"]  # Neither the caller's PYTHON variables nor the working folder may supply modules.
 
 
 def restore_signals() -> None:
@@ -94,7 +94,7 @@ def is_alive(pid: int) -> bool:
     """Whether this user has such a process."""
     try:
         os.kill(pid, 0)
-    except (ProcessLookupError, PermissionError):
+    except ProcessLookupError, PermissionError:
         return False
     return True
 

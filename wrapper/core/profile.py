@@ -1,7 +1,5 @@
 """Read a solver's profile, and name its mistakes. solver-auto-profile(5) describes the format."""
 
-from __future__ import annotations
-
 import re
 
 import tomli
@@ -67,7 +65,7 @@ def _mistakes(profile: dict[str, Any]) -> Iterator[tuple[str, ...]]:
                 yield f"[{table}] needs a list of text as its arguments, and a pattern", table
             try:
                 re.compile(question["pattern"]).groupindex[group]
-            except (re.error, KeyError):
+            except re.error, KeyError:
                 yield f"the pattern must be a regular expression with a group (?P<{group}>...)", table, "pattern"
     if profile["dialect"] == "dimacs":
         yield from _grammar_mistakes(profile["grammar"])

@@ -1,7 +1,5 @@
 """The user's settings: the environment beats `config.toml`."""
 
-from __future__ import annotations
-
 import os
 import re
 import sys

@@ -1,7 +1,5 @@
 """Parameter spaces: which configurations a lane may run."""
 
-from __future__ import annotations
-
 import math
 
 TYPE_CHECKING = False

@@ -1,7 +1,5 @@
 """Named strategies: which method learns and chooses, and with which options. docs/strategies.md explains each."""
 
-from __future__ import annotations
-
 import re
 
 TYPE_CHECKING = False

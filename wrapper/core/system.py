@@ -1,7 +1,5 @@
 """All that only Linux can tell or do. Elsewhere, as on macOS, each function has a plainer way or knows no limit."""
 
-from __future__ import annotations
-
 import fcntl
 import math
 import os

@@ -1,7 +1,5 @@
 """Cbc 2.10 and the development line: settings and actions, executed from left to right."""
 
-from __future__ import annotations
-
 import os
 
 from ..core.exits import StepAside

@@ -1,7 +1,5 @@
 """The CPLEX Interactive Optimizer: commands on stdin, after `-c`, or in the file after `-f`."""
 
-from __future__ import annotations
-
 import os
 import re
 

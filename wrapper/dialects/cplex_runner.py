@@ -4,8 +4,6 @@ It runs what PuLP and Pyomo send, with the summary lines that they parse. Any ot
 without it could solve another problem than the one that was asked.
 """
 
-from __future__ import annotations
-
 import sys
 import time
 
@@ -126,7 +124,7 @@ class Runner:
             raise Unsupported
         try:
             node.set(node.type()(float({"y": "1", "n": "0"}.get(text[:1].lower(), text))))
-        except (ValueError, TypeError, cplex.exceptions.CplexError):
+        except ValueError, TypeError, cplex.exceptions.CplexError:
             raise Unsupported from None
         self._say(f"New value for {node.help()}: {text}")
 

@@ -1,7 +1,5 @@
 """The commands of the CPLEX Interactive Optimizer that we understand, for the dialect and the runner alike."""
 
-from __future__ import annotations
-
 import os
 
 from .script import Words, is_number, keyword

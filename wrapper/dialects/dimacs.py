@@ -3,8 +3,6 @@
 What differs between them is in the `[grammar]` table of each profile; solver-auto-profile(5) describes it.
 """
 
-from __future__ import annotations
-
 import os
 import re
 import zlib
@@ -33,7 +31,7 @@ if TYPE_CHECKING:
     from ..core.shapes import Configuration, Parameter, Solver
     from .request import Slot
 
-_COMPRESSED = (".gz", ".bz2", ".xz", ".lzma", ".7z", ".zip")
+_COMPRESSED = (".gz", ".bz2", ".xz", ".lzma", ".zst", ".7z", ".zip")
 _COLOUR = rb"\x1b\[[0-9;]*m"
 
 

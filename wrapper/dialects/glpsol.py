@@ -1,7 +1,5 @@
 """GLPK's glpsol on LP and MPS files. Each choice of a search method is a flag of its own."""
 
-from __future__ import annotations
-
 import os
 import re
 

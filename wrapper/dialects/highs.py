@@ -1,7 +1,5 @@
 """HiGHS: a few flags, and one options file for the rest. A flag beats the file."""
 
-from __future__ import annotations
-
 import os
 import re
 

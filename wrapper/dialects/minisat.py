@@ -1,7 +1,5 @@
 """MiniSat and its kin: the verdict has no `s`, and the model goes only to a result file."""
 
-from __future__ import annotations
-
 import os
 import re
 

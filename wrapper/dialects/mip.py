@@ -1,7 +1,5 @@
 """What the MIP dialects share: the user's settings by name, and reading a lane's files."""
 
-from __future__ import annotations
-
 import itertools
 import os
 import re

@@ -1,7 +1,5 @@
 """From the name of a dialect to its code. A call imports only the one that it needs."""
 
-from __future__ import annotations
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from .request import Request

@@ -1,7 +1,5 @@
 """What every dialect makes of a command line."""
 
-from __future__ import annotations
-
 import mmap
 import os
 import stat
@@ -195,7 +193,7 @@ def read_file(path: str) -> bytes | mmap.mmap:
     try:
         with open(path, "rb") as file:
             return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return b""
 
 

@@ -1,7 +1,5 @@
 """`sat-auto [INSTANCE [PROOF]]`: each lane is some SAT solver, and its answer is put into the competition's format."""
 
-from __future__ import annotations
-
 import os
 import re
 

@@ -1,7 +1,5 @@
 """SCIP: `-f MODEL`, commands from `-c`, `-b` or stdin, and `STUB -AMPL`."""
 
-from __future__ import annotations
-
 import os
 import re
 

@@ -1,7 +1,5 @@
 """The words of a SCIP or CPLEX command script. A command may span lines, and a line may hold several."""
 
-from __future__ import annotations
-
 import re
 
 from ..core.exits import StepAside

@@ -1,7 +1,5 @@
 """UBCSAT, where it is asked for one model. Any other call is an experiment on the algorithm, and is left alone."""
 
-from __future__ import annotations
-
 import os
 import re
 

@@ -1,7 +1,5 @@
 """DIMACS CNF with the standard library: tier 0 features, and the check of a model on a small file."""
 
-from __future__ import annotations
-
 import itertools
 import re
 

@@ -4,8 +4,6 @@ The features are the size, graph, balance and Horn groups of Hutter and Hamadi (
 Nudelman et al. Degrees in the variable graph come from a sample of the variables.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 import numpy as np

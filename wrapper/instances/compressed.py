@@ -1,7 +1,5 @@
 """Open an instance as solvers do, by its suffix, and sample its text."""
 
-from __future__ import annotations
-
 import contextlib
 import io
 import os
@@ -13,7 +11,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-_MODULES = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma", ".lzma": "lzma"}
+_MODULES = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma", ".lzma": "lzma", ".zst": "compression.zstd"}
 HEAD_BYTES = 16 << 10
 TYPICAL_RATIO = 5  # bzip2 unpacks nothing before the end of its first block.
 MOST_HEAD_BYTES = 32 << 20  # No real instance packs 2,000 to 1, and counting on would take long.
@@ -32,7 +30,7 @@ def open_instance(path: str, head: bytes | None = None) -> io.BufferedIOBase:
     """With `head`, as if a compressed file ended there."""
     if not (module := _MODULES.get(os.path.splitext(path)[1])):
         return open(path, "rb")
-    file: io.BufferedIOBase = __import__(module).open(io.BytesIO(head) if head else path, "rb")
+    file: io.BufferedIOBase = __import__(module, fromlist=["*"]).open(io.BytesIO(head) if head else path, "rb")
     return file
 
 

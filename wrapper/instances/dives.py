@@ -1,7 +1,5 @@
 """Random dives into the DPLL tree, as features (Nudelman et al.; the size of the tree after Lobjois and Lemaitre)."""
 
-from __future__ import annotations
-
 import math
 from collections import defaultdict
 from random import Random

@@ -1,7 +1,5 @@
 """Read LP and MPS files with highspy."""
 
-from __future__ import annotations
-
 import sys
 from importlib.machinery import PathFinder
 from importlib.util import module_from_spec

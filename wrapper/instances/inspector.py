@@ -1,7 +1,5 @@
 """The child that reads the whole instance once, beside the lanes, for the deep features and the check."""
 
-from __future__ import annotations
-
 import json
 import math
 import os
@@ -167,6 +165,6 @@ class Inspector:
                 else:
                     try:
                         answer = content.check(self._request.solution(question))
-                    except (Unreadable, ValueError, IndexError):
+                    except Unreadable, ValueError, IndexError:
                         answer = None
                 print(json.dumps({question: answer}), file=told)

@@ -1,7 +1,5 @@
 """What every instance format provides."""
 
-from __future__ import annotations
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """A mixed-integer linear model in plain lists, and the check of a solution against it."""
 
-from __future__ import annotations
-
 import math
 
 from .instance import Content, Unreadable
@@ -44,7 +42,7 @@ class Linear(Content):
         try:
             for name, text in (line.rsplit(maxsplit=1) for line in solution.splitlines()):
                 point[column[name.strip()]] = float(text)
-        except (KeyError, ValueError):
+        except KeyError, ValueError:
             raise Unreadable from None
 
         activity = [0.0] * len(self.row_bounds)
@@ -62,7 +60,7 @@ class Linear(Content):
                 for row, coefficient in zip(self.rows[span], self.values[span], strict=True):
                     activity[row] += coefficient * value
                     slack[row] += 0 if is_integer else RELATIVE * abs(coefficient * value)
-        return all(map(_is_within, activity, self.row_bounds, slack))
+        return all(map(_is_within, activity, self.row_bounds, slack, strict=True))
 
     def features(self) -> Features:
         from .linear_features import describe

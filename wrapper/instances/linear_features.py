@@ -1,7 +1,5 @@
 """The deep features of a linear model: sizes, types, density, ranges, degrees, and a probe of its LP relaxation."""
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.typing import NDArray
 

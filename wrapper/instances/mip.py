@@ -1,7 +1,5 @@
 """LP, MPS and NL files with the standard library: tier 0 features, from a sample of the text."""
 
-from __future__ import annotations
-
 from ..core.exits import StepAside
 from .compressed import open_instance, plain_bytes, samples
 from .instance import CHECKED_BYTES_PER_SECOND, Content, Instance

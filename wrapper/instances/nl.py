@@ -3,8 +3,6 @@
 The format is that of Gay, "Writing .nl Files". Columns are named by their indices.
 """
 
-from __future__ import annotations
-
 import itertools
 import math
 

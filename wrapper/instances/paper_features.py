@@ -3,8 +3,6 @@
 The report does not list its 46 basic features. We take as many, from the groups of Nudelman et al. that it keeps.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from random import Random
 

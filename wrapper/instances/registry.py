@@ -1,7 +1,5 @@
 """From the name of an instance format to its code. A call imports only the one that it needs."""
 
-from __future__ import annotations
-
 from ..core.exits import StepAside
 from .compressed import plain_bytes
 from .instance import MOST_BYTES

@@ -1,7 +1,5 @@
 """The summary statistics that features are made of."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Short runs of local search, as features: SAPS (Hutter, Tompkins and Hoos), and GSAT's first descent."""
 
-from __future__ import annotations
-
 import math
 from random import Random
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """The output folder of `batch`: which instances are done or being solved, under which names, and the summary."""
 
-from __future__ import annotations
-
 import contextlib
 import csv
 import hashlib

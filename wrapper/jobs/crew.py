@@ -1,7 +1,5 @@
 """Keep an executor's workers busy: this machine's cores, or a Dask cluster that shares no files with it."""
 
-from __future__ import annotations
-
 import contextlib
 import logging
 import os
@@ -10,7 +8,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from ..binaries import PORTFOLIO, solver_names
 from ..core import system
@@ -22,7 +20,6 @@ from ..state.home import Home
 from ..state.waking import wake_learner
 from .job import RETURNED, Done, Job, perform
 
-Tag = TypeVar("Tag")
 OUT = "{out}"  # In a job's arguments: the path of its stdout, without the suffix.
 MOST_SENT_BYTES = 1 << 30
 LENT_PLANS = 3
@@ -37,7 +34,7 @@ class Crew:
         self._settings: dict[str, Any] = {name: getattr(settings, name) for name in ("mode", "workload", "strategy")}
         self._settings["lanes"] = 1 if settings.lanes == 1 else None
 
-    def run(
+    def run[Tag](
         self, jobs: Iterator[tuple[Tag, Job, str]], on_tick: Callable[[], None] = lambda: None
     ) -> Iterator[tuple[Tag, Done]]:
         """A job is made only when a worker is free, so that it has the latest plan. Its text stands for `OUT`."""

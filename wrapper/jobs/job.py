@@ -1,7 +1,5 @@
 """One solve or trial, in a form that any executor can run: `perform(job)` needs nothing else."""
 
-from __future__ import annotations
-
 import json
 import os
 import subprocess
@@ -11,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from ..core import process
 from ..core.shapes import Trial
 from ..race.scratch import Scratch
 
@@ -70,7 +69,7 @@ def perform(job: Job) -> Done:
             open(folder / job.stdout, "wb") as stdout,
             open(folder / job.stderr, "wb") as stderr,
         ):
-            command = [sys.executable, "-P", "-c", "from solver_auto.errand import main; main()", str(own / "order")]
+            command = [*process.PYTHON, "-c", "from solver_auto.errand import main; main()", str(own / "order")]
             code = subprocess.call(command, stdin=stdin, stdout=stdout, stderr=stderr, cwd=folder, pass_fds=[lifeline])
         seconds, receipt = time.monotonic() - started, own / "receipt"
         news = json.loads(receipt.read_bytes()) if receipt.exists() else {"error": f"it ended with code {code}"}

@@ -1,7 +1,5 @@
 """Spend a budget on trials, learn from them as from races, and then judge the result on instances held back."""
 
-from __future__ import annotations
-
 import itertools
 import time
 from collections.abc import Callable, Iterator

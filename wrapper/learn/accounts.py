@@ -5,8 +5,6 @@ measure it. So a few calls, taken at random, run those settings alone. These *ya
 predictions for them compare with real runs, and that ratio scales its predictions for all the other calls.
 """
 
-from __future__ import annotations
-
 import math
 from collections import defaultdict
 from collections.abc import Iterable

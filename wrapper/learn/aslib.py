@@ -1,7 +1,5 @@
 """Read a scenario of ASlib (Bischl et al., "ASlib: A Benchmark Library for Algorithm Selection") and replay it."""
 
-from __future__ import annotations
-
 import csv
 import gzip
 import math

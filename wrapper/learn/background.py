@@ -1,7 +1,5 @@
 """The detached learner. A call starts it with the learner's lock as its stdin; it stays while calls keep coming."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 import sys

@@ -1,7 +1,5 @@
 """What one race says about each of its configurations."""
 
-from __future__ import annotations
-
 import math
 from typing import NamedTuple
 

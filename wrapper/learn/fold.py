@@ -1,7 +1,5 @@
 """Fold the pending records of a state folder into its snapshots, and write the plans."""
 
-from __future__ import annotations
-
 import contextlib
 import traceback
 from collections.abc import Callable

@@ -4,8 +4,6 @@ Only evidence travels: races, counts and the operator's decisions. The profile a
 nothing that comes in can name a program, or a parameter outside the allow-list.
 """
 
-from __future__ import annotations
-
 import contextlib
 import copy
 import os

@@ -1,7 +1,5 @@
 """The order in which a known set of instances is solved (Fitzgerald, sections 5.3 and 5.4)."""
 
-from __future__ import annotations
-
 import math
 import os
 from collections.abc import Mapping, Sequence

@@ -1,7 +1,5 @@
 """Everything that a state folder holds, with the waiting records counted in. It changes nothing."""
 
-from __future__ import annotations
-
 import contextlib
 import glob
 import os
@@ -69,7 +67,7 @@ def overview(home: Home) -> Overview:
     for key in sorted({*files.names(home.workloads), *pending, *(name.partition(".")[0] for name in killed)}):
         try:
             seen = snapshots.view(home, key, pending[key])
-        except (files.TooNew, OSError):  # It is among the problems.
+        except files.TooNew, OSError:  # It is among the problems.
             continue
         records = [*seen.records.values()]
         # One that a learner has adopted since we looked is among the records, or in the snapshot.
@@ -101,6 +99,6 @@ def _damage(home: Home) -> list[str]:
                         files.read(path)
             except files.TooNew:
                 problems.append(f"from a later release, and left alone; upgrade solver-auto: {path}")
-            except (files.Damaged, OSError):
+            except files.Damaged, OSError:
                 problems.append(f"damaged or unreadable; it is set aside when next needed: {path}")
     return problems

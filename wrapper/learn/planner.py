@@ -3,8 +3,6 @@
 A method is a package beside this module. Its own `planner` has an `absorb`, an `amend` and a `replan`.
 """
 
-from __future__ import annotations
-
 import os
 from importlib import import_module
 from random import Random

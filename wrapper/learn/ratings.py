@@ -3,8 +3,6 @@
 All are stored on TrueSkill's scale, where a newcomer has 25 +- 25/3, so that one threshold suits each.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 

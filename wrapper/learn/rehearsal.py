@@ -1,7 +1,5 @@
 """The real chooser and learner, on runtimes that are looked up instead of measured. They see what a race would show."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from itertools import islice

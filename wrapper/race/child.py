@@ -1,7 +1,5 @@
 """A child process that cannot outlive the call, and nor can anything that it starts."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 import signal

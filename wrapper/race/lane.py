@@ -1,7 +1,5 @@
 """One solver process, with its own folder and its own copy of each output."""
 
-from __future__ import annotations
-
 import os
 
 from ..core import process

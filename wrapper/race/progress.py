@@ -1,7 +1,5 @@
 """Show one lane's progress while a long race runs."""
 
-from __future__ import annotations
-
 import os
 import select
 import signal

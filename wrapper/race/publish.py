@@ -1,7 +1,5 @@
 """Make the winner's output the call's own."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 import select

@@ -1,7 +1,5 @@
 """The lanes of one call: start them, wait for them, end them. When to do so is the director's business."""
 
-from __future__ import annotations
-
 import os
 import signal
 import time

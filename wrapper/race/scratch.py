@@ -1,7 +1,5 @@
 """A call's private folder. The folders of other calls show how many share these cores, and which have died."""
 
-from __future__ import annotations
-
 import contextlib
 import fcntl
 import os

@@ -1,7 +1,5 @@
 """Signals as events: a handler only wakes the loop that waits for it."""
 
-from __future__ import annotations
-
 import os
 import select
 import signal

@@ -1,7 +1,5 @@
 """How many lanes the machine has room for. It is asked again during a race, as other work comes and goes."""
 
-from __future__ import annotations
-
 from ..core import system
 from ..core.exits import StepAside
 

@@ -1,7 +1,5 @@
 """Read `config.toml`. A call reads a cached copy, since a TOML parser takes as long to load as Python to start."""
 
-from __future__ import annotations
-
 import os
 
 from ..core.settings import Settings, config_path

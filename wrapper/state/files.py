@@ -3,8 +3,6 @@
 A file whose name ends in `.gz` is that, compressed.
 """
 
-from __future__ import annotations
-
 import contextlib
 import json
 import os
@@ -56,7 +54,7 @@ def read_or_none(path: str) -> Any:
     """For files that can be made again."""
     try:
         return read(path)
-    except (OSError, Damaged, TooNew):
+    except OSError, Damaged, TooNew:
         return None
 
 

@@ -1,7 +1,5 @@
 """Where things are in the state folder, and what a call does there."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 import time
@@ -59,9 +57,9 @@ class Home:
         """The content, or None. A damaged file is set aside, where `status` finds it. Raises `TooNew`."""
         try:
             return files.read(path)
-        except (FileNotFoundError, NotADirectoryError):
+        except FileNotFoundError, NotADirectoryError:
             return None
-        except (files.Damaged, IsADirectoryError):
+        except files.Damaged, IsADirectoryError:
             if self.writable:
                 name = os.path.relpath(path, self.path).replace(os.sep, ".")
                 with contextlib.suppress(FileNotFoundError):
@@ -72,7 +70,7 @@ class Home:
     def read_or_none(self, path: str) -> Any:
         try:
             return self.read(path)
-        except (OSError, files.TooNew):
+        except OSError, files.TooNew:
             return None
 
     def store(self, path: str, value: object) -> bool:

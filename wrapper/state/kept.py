@@ -1,7 +1,5 @@
 """Recent calls with their instances, for `solver-auto tune`. Nothing is kept unless the user has asked for it."""
 
-from __future__ import annotations
-
 import os
 import shutil
 

@@ -3,8 +3,6 @@
 Where file locks do nothing, a lock is a lease instead: it is held while its file was touched in the last seconds.
 """
 
-from __future__ import annotations
-
 import contextlib
 import fcntl
 import os

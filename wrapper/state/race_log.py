@@ -1,7 +1,5 @@
 """Races as CSV, one row for each lane."""
 
-from __future__ import annotations
-
 import csv
 import io
 import json

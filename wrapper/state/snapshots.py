@@ -4,8 +4,6 @@ Each snapshot is a numbered folder, made by a rename that fails if another learn
 records that it holds, and only then are they deleted.
 """
 
-from __future__ import annotations
-
 import contextlib
 import errno
 import os

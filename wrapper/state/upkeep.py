@@ -1,7 +1,5 @@
 """Take up what killed processes left behind, and keep the state folder within its size."""
 
-from __future__ import annotations
-
 import contextlib
 import glob
 import os

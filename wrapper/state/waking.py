@@ -1,7 +1,5 @@
 """See to it that records are learned from, even where a call's children end with it."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 import sys
@@ -33,7 +31,7 @@ def wake_learner(home: Home, fewest_records: int = 1, overdue: float = float("in
         os.setsid()
         os.chdir("/")
         os.dup2(lock, 0)
-        os.execv(sys.executable, [sys.executable, "-P", "-m", "solver_auto.learn.background", home.path, *flags])
+        os.execv(sys.executable, [*process.PYTHON, "-m", "solver_auto.learn.background", home.path, *flags])
 
     was_killed, waiting = files.changed_at(home.lock) > 0, len(files.names(home.records))
     if not home.writable or not home.has_learner or waiting < fewest_records:

@@ -1,7 +1,5 @@
 """The configurations that fill the pool's vacancies (sections 4.2.3.2, 4.3.3.2 and 6.2)."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from random import Random
 

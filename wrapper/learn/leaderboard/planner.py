@@ -1,7 +1,5 @@
 """The loop of the ReACT framework: rate a race, remove the weak, and refill the pool."""
 
-from __future__ import annotations
-
 import itertools
 from random import Random
 

@@ -1,7 +1,5 @@
 """Which parameters matter, by what predicts a member's rating or its having won (section 6.3)."""
 
-from __future__ import annotations
-
 import math
 from typing import Any, TypedDict
 

@@ -1,7 +1,5 @@
 """Which members leave the pool (sections 4.2.3.1, 4.3.3.1 and 6.1)."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from ...core.shapes import Member, Strategy

@@ -1,7 +1,5 @@
 """Gaussian regression in which some observations are only lower bounds, by expectation propagation (Minka)."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The configuration that is fastest under given weights. Terms add up, so it can be read off parameter by parameter."""
 
-from __future__ import annotations
-
 from ...core.shapes import Configuration, Space, Value
 from ...core.space import normalise
 from .terms import Array, Terms, corners

@@ -6,8 +6,6 @@ one is not held against the lanes that ran it. And as weights outnumber observat
 from the stored races: they then survive changes to the space and the basis.
 """
 
-from __future__ import annotations
-
 import math
 
 import numpy as np
@@ -115,7 +113,8 @@ class Hardness:
 
     def term_weights(self, point: Array) -> Array:
         """By [the mean, then each draw; term]: for one instance, and without the quirks."""
-        return self._mean @ point + self.prior.term_weights(self._weights @ point)
+        weights: Array = self._mean @ point + self.prior.term_weights(self._weights @ point)
+        return weights
 
 
 def _distinct_runs(races: list[Record]) -> tuple[NDArray[np.intp], NDArray[np.intp], list[Observation]]:

@@ -1,7 +1,5 @@
 """A longer and thinner memory of races than the model's, for `choose.neighbours`."""
 
-from __future__ import annotations
-
 from typing import TypedDict
 
 from ...choose.model import FLOOR_SECONDS

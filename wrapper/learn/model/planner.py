@@ -1,7 +1,5 @@
 """Fit the hardness model, renew the pool, and reduce both to the plan that a call reads."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from random import Random

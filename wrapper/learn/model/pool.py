@@ -4,8 +4,6 @@ Two lanes give one comparison a call, too few to find good offspring by racing t
 them first, and a member that it expects to be the best somewhere is safe from removal.
 """
 
-from __future__ import annotations
-
 from random import Random
 
 import numpy as np

@@ -1,7 +1,5 @@
 """What is believed about a solver's parameters before a workload's first race."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

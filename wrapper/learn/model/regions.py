@@ -1,7 +1,5 @@
 """Group the instances seen into regions, so that the model can learn a different best for each family."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from ...choose.basis import position

@@ -4,8 +4,6 @@ Solvers differ a hundredfold, and some never answer, which a regression of log s
 strengths, after Bradley and Terry: a lane wins in proportion to its strength and to the time that it was given.
 """
 
-from __future__ import annotations
-
 import numpy as np
 
 from ...choose.portfolio import SCOUTING_SHARE, prior_strengths

@@ -1,7 +1,5 @@
 """A configuration as the numbers that the hardness model multiplies with an instance's basis."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Which configuration won each recent instance. Most solvers are deterministic, so it will be as fast again."""
 
-from __future__ import annotations
-
 import json
 
 from ...core.shapes import Configuration, Record

@@ -1,7 +1,5 @@
 """Sequential Bayesian linear regression (section 8), with evidence maximisation and widening (sections 9.1, 9.2)."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from ...choose.polynomial import Array

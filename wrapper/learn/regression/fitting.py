@@ -1,7 +1,5 @@
 """One model of log10 seconds: build it from samples, and carry it on as more come."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from ...choose.polynomial import Array, design, inputs

@@ -1,7 +1,5 @@
 """Keep the runs that were measured, and one joint model of them or one for each configuration (section 5)."""
 
-from __future__ import annotations
-
 import itertools
 import math
 from random import Random

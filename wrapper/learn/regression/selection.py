@@ -1,7 +1,5 @@
 """Which basis functions a model gets, and how strong a ridge (sections 3.2, 4.2 and 6.1)."""
 
-from __future__ import annotations
-
 from itertools import combinations, combinations_with_replacement
 
 import numpy as np

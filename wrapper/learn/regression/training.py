@@ -1,7 +1,5 @@
 """The offline training phase (section 5): every configuration of the grid on one instance, as one record."""
 
-from __future__ import annotations
-
 import statistics
 import subprocess
 import tempfile
