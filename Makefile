@@ -6,13 +6,17 @@ SOURCES := pyproject.toml $(shell find wrapper solvers man ! -type d ! -name '*.
 # PyPI's clasp, cbc and CPLEX come last, so there is always a real solver. The tests use every one that they find.
 RUN := PATH="$$PATH:$(CURDIR)/$(VENV)/solvers" PYTHONPATH=tests $(BIN)/python
 
-.PHONY: demo test bench bench-jobs papers lint clean
+.PHONY: demo test soak bench bench-jobs papers lint clean
 
 demo: $(VENV)/installed $(VENV)/solvers/clasp
 	@$(RUN) -m benchmarks.demo
 
 test: $(VENV)/installed $(VENV)/extra-test $(addprefix $(VENV)/solvers/,cbc clasp cplex)
 	$(RUN) -m pytest -q -n 3 $(PYTEST)
+
+# make soak SOAK='cbc --count 1000' runs a part. All of it takes about an hour on two cores.
+soak: $(VENV)/installed $(VENV)/extra-test $(addprefix $(VENV)/solvers/,cbc cplex)
+	$(RUN) -m soak $(SOAK)
 
 # make bench BENCH='--streams setcover' runs one stream. The peer rtac needs Python 3.10, and is skipped without it.
 bench: $(VENV)/installed $(VENV)/extra-bench

@@ -6,7 +6,7 @@ import sys
 import time
 import zlib
 
-from .core import process
+from .core import process, system
 from .core.settings import config_path, solver_variable
 from .race.scratch import Scratch
 from .state import files
@@ -37,7 +37,7 @@ def find_binary(name: str, settings: Settings, environment: dict[str, str]) -> l
     folders = [*environment.get("PATH", os.defpath).split(os.pathsep), os.path.dirname(sys.argv[0]), "/usr/local/bin"]
     visited = environment.get(VISITED, "").split(os.pathsep)
     for path in [given] if os.sep in given else (os.path.join(folder or ".", given) for folder in folders):
-        path = os.path.join(os.getcwd(), path) if not os.path.isabs(path) else path
+        path = path if os.path.isabs(path) else os.path.join(system.absolute("."), path)
         if not os.access(path, os.X_OK) or not os.path.isfile(path) or path in visited:
             continue
         if (start := _start(path)).startswith(b"#!"):
@@ -96,6 +96,16 @@ def solver_names() -> list[str]:
     return sorted({*profile_names(data_path()), *profile_names(user_profile_path()), PORTFOLIO}, key=str.lower)
 
 
+def unknown_solvers(settings: Settings) -> list[str]:
+    """A problem for each name under [solvers] that no shim will look up. It stops no call from being raced."""
+    known = [name.lower() for name in solver_names() if name != PORTFOLIO]
+    return [
+        f"{config_path()}: '{name}' under [solvers] is ignored, as it is none of {', '.join(known)}"
+        for name in settings.solver_paths
+        if name not in known
+    ]
+
+
 def read_experience(name: str) -> Experience:
     experience: Experience = {"terms": [], "doubt": [], "families": [], "presets": []}
     if name:
@@ -104,8 +114,8 @@ def read_experience(name: str) -> Experience:
     return experience
 
 
-def load_solver(name: str, binary: list[str], home: Home, environment: dict[str, str]) -> Solver:
-    """The fitted profile. The binary is surveyed again when it or the profile changes.
+def _identify(name: str, binary: list[str]) -> tuple[str, str]:
+    """The id and the stamp of a binary with its profile.
 
     The id rests on their content, so it holds in a copy of the state folder, as in an image. A stamp rests on their
     times, which nobody can know who made the folder elsewhere. Each host that shares the folder adds its own.
@@ -114,31 +124,42 @@ def load_solver(name: str, binary: list[str], home: Home, environment: dict[str,
     parts = (binary[0], profile, _library(name) if binary[1:] else None)
     found = [os.stat(path) for path in parts if path]
     solver_id = f"{name}-{zlib.crc32(_start(binary[0]) + _start(profile, 1 << 20), found[0].st_size):08x}"
-    stamp = files.digest([binary, [one.st_mtime_ns for one in found]])
+    return solver_id, files.digest([binary, [one.st_mtime_ns for one in found]])
 
-    def cached(where: Home) -> Solver | None:
-        solver: Solver | None = where.read_or_none(where.cache_path(solver_id))
-        is_due = solver and "failed_at" in solver and abs(time.time() - solver["failed_at"]) > RETRY_SECONDS
-        return None if is_due else solver
 
-    if (known := cached(home)) and stamp in known["stamps"]:
+def _cached(home: Home, solver_id: str) -> Solver | None:
+    solver: Solver | None = home.read_or_none(home.cache_path(solver_id))
+    is_due = solver and "failed_at" in solver and abs(time.time() - solver["failed_at"]) > RETRY_SECONDS
+    return None if is_due else solver
+
+
+def known_solver(name: str, binary: list[str], home: Home) -> Solver | None:
+    """The fitted profile, unless the binary or the profile is new to this state folder."""
+    solver_id, stamp = _identify(name, binary)
+    if not (known := _cached(home, solver_id)) or stamp in known["stamps"]:
         return known
+    if home.writable and os.access(home.cache, os.W_OK):
+        return None
+    from .core.profile import read_profile
+    from .fitting import fitted
 
-    if known and not (home.writable and os.access(home.cache, os.W_OK)):
-        from .core.profile import read_profile
-        from .fitting import fitted
+    # What another machine found out may narrow our profile, but it is not believed any further.
+    return fitted(read_profile(profile_path(name)), known)
 
-        # What another machine found out may narrow our profile, but it is not believed any further.
-        return fitted(read_profile(profile), known)
 
+def load_solver(name: str, binary: list[str], home: Home, environment: dict[str, str]) -> Solver:
+    """The fitted profile, after a survey of the binary if it needs one."""
+    if known := known_solver(name, binary, home):
+        return known
+    solver_id, stamp = _identify(name, binary)
     with home.in_turn("survey"), Scratch(is_call=False) as scratch:  # In a crowd, the first call does it for all.
-        if (known := cached(home)) and stamp in known["stamps"]:
+        if (known := _cached(home, solver_id)) and stamp in known["stamps"]:
             return known
         spare = Home(scratch.lasting)  # A survey is too slow to repeat in each call that cannot write its state.
-        if not (solver := cached(spare)) or stamp not in solver["stamps"]:
+        if not (solver := _cached(spare, solver_id)) or stamp not in solver["stamps"]:
             from .survey import survey
 
-            solver = survey(solver_id, profile, binary, environment)
+            solver = survey(solver_id, profile_path(name), binary, environment)
         others = known["stamps"] if known and known["version"] == solver["version"] else []
         solver["stamps"] = [*others, stamp][-MOST_STAMPS:]
         if not home.store(home.cache_path(solver_id), solver):

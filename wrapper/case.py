@@ -4,24 +4,25 @@ import os
 import time
 import zlib
 
-from .binaries import PORTFOLIO, load_solver
+from .binaries import PORTFOLIO, known_solver, load_solver, profile_path
 from .choose.chooser import Occasion
 from .choose.registry import chooser
 from .core import system
 from .core.exits import StepAside
+from .core.privacy import masked
 from .core.space import tunable
 from .core.strategies import with_defaults
 from .dialects.registry import dialect
 from .instances.compressed import fingerprint
 from .instances.registry import look_at
-from .state.home import key_of, new_id
+from .state.home import new_id
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from .choose.chooser import Chooser
     from .core.intake import Intake
     from .core.settings import Settings
-    from .core.shapes import Features, Record, Workload
+    from .core.shapes import Features, Record, Solver, Workload
     from .dialects.request import Request
     from .instances.instance import Instance
     from .race.lane import Lane
@@ -33,19 +34,35 @@ def open_request(name: str, binary: list[str], intake: Intake, settings: Setting
         from .portfolio import open_portfolio
 
         return open_portfolio(binary, intake, settings, home)
-    solver = load_solver(name, binary, home, intake.environment)
+    solver = solver_for(name, binary, intake, home)
     return dialect(solver["dialect"])(solver, binary, intake)
+
+
+def solver_for(name: str, binary: list[str], intake: Intake, home: Home) -> Solver:
+    """A survey takes up to a second. So a call that is no solve gets none, and a solve's files are copied first."""
+    if solver := known_solver(name, binary, home):
+        return solver
+    from .core.profile import read_profile
+    from .fitting import fitted, no_findings
+
+    unsurveyed = fitted(read_profile(profile_path(name)), no_findings("", name))
+    dialect(unsurveyed["dialect"]).screen(unsurveyed, binary, intake)
+    if intake.is_live:
+        intake.inputs.copy()
+    return load_solver(name, binary, home, intake.environment)
 
 
 def open_case(request: Request, settings: Settings, home: Home) -> Case:
     """An instance from a stream must have been spooled by now."""
-    path = request.spool or request.instance or ""
+    path = request.instance_path()
     kind = Case
     if request.mixes_solvers:
         from .portfolio import PortfolioCase
 
         kind = PortfolioCase
-    return kind(request, settings, home, look_at(request.instance_format, path), fingerprint(path))
+    instance = look_at(request.instance_format, path)
+    instance.is_strict = request.mixes_solvers
+    return kind(request, settings, home, instance, fingerprint(path))
 
 
 class Case:
@@ -59,13 +76,13 @@ class Case:
             "solver": solver["name"],
             "version": solver["version"],
             "name": settings.workload,
-            "pinned": request.pinned,
+            "pinned": masked(request.pinned),
             "strategy": settings.strategy,
         }
         self.strategy = with_defaults(settings.strategy)
         self.steering = home.steering(solver["name"], settings.workload)
         self.space = tunable(solver["space"], request.pinned, self.strategy, self.steering["banned"])
-        self.plan = home.plan(key_of(self.workload))
+        self.plan = home.plan(self.workload)
 
     def luck(self) -> int | None:
         if self.is_frozen:

@@ -3,8 +3,7 @@
 import contextlib
 import math
 
-from .core.space import cautious
-from .dialects.request import SOLVED
+from .dialects.request import NO_OPTIMUM, SOLVED
 from .referee import Referee
 
 TYPE_CHECKING = False
@@ -28,6 +27,8 @@ QUICK_CHECK_SECONDS = 0.02
 CHECK_PATIENCE = 5  # On full cores, a slower check is prepared when the race has lasted this many times as long.
 CHALLENGER = "challenger"
 DELICATE = "this model needs cautious settings"
+UNCHECKED = "we could not check a tuned answer"
+UNTRUSTED = "a lane ended without a trusted answer"
 OVERRUN = "the race outlasted its prediction"
 
 
@@ -45,11 +46,7 @@ class Director:
         self._frozen = frozen
         self._referee = Referee(race, inspector)
         request = race.request
-        self.is_solo = (
-            request.solver["grammar"].get("searches_in_parallel", False)
-            and width.threads is not None
-            and lineup.prefers_solo()
-        )
+        self.is_solo = self._splits_threads() and lineup.prefers_solo()
         if self.is_solo:
             width.narrow_to_one("one lane had all the threads", with_all_threads=True)
         self._waiting = lineup.configurations(width.share(), request.limit_seconds, request.limits_work)
@@ -59,6 +56,8 @@ class Director:
 
     def begin(self) -> None:
         first = next(self._waiting)
+        if self._splits_threads() and (self._lineup.is_alone or (self._lineup.needs_confirming and not first)):
+            self._width.narrow_to_one("one lane had all the threads", with_all_threads=True)
         self._start(first, self._lineup.why or "first choice")
         if not self._lineup.occasion.strategy["late_lanes"] and not self._frozen:
             self._fit_width()
@@ -74,17 +73,21 @@ class Director:
                 race.scratch.require_room(lane.folder)
                 if race.request.outputs:
                     race.scratch.require_quota()
-                if self._referee.accepts(lane):
+                is_accepted = self._referee.accepts(lane)
+                race.request.inputs.require_unchanged()
+                if is_accepted:
                     self._await_ties(lane)
                     return lane
                 if lane.outcome == "refused":  # The licence has fewer seats than we have lanes.
                     self._was_refused_alone = lane.is_own and self._width.most_lanes == 1
                     self._width.narrow_to_one("the licence refused more")
             self._inspector.listen()
+            race.request.inputs.require_unchanged()
             if self._is_winding_up():
                 if self._has_waited_enough():
                     return self._referee.best_without_answer()
                 continue
+            self._give_own_all_threads()
             self._replace_untrusted()
             if self._needs_own():
                 self._open_hatch()
@@ -134,17 +137,35 @@ class Director:
         return bool(race.signals.fatal) or (race.seconds_left() <= 0 and self._first_stop_seconds() < math.inf)
 
     def _has_waited_enough(self) -> bool:
-        """A lane that ignores the limit is left behind, unless it is the bare solver and no other has a solution."""
+        """A lane that ignores the limit is left behind, unless it is the bare solver and no other has a solution.
+
+        Callers kill a solver soon after its limit. So only while the bare solver runs on may the grace start later.
+        """
         race = self._race
-        if any(lane.is_own for lane in race.running) and not self._referee.has_incumbent():
-            return False
-        return not race.running or race.seconds() > self._first_stop_seconds() + GRACE_SECONDS
+        is_past_grace = race.seconds() > self._first_stop_seconds() + GRACE_SECONDS
+        if any(lane.is_own for lane in race.running):
+            return is_past_grace and self._referee.has_incumbent()
+        return not race.running or is_past_grace or race.seconds_left() < -GRACE_SECONDS
+
+    def _splits_threads(self) -> bool:
+        """Whether a lane is slower than the bare solver would be, for having only its share of the threads."""
+        return self._race.request.searches_in_parallel and self._width.threads is not None
+
+    def _give_own_all_threads(self) -> None:
+        """Once only the user's own settings can answer, they run as the bare solver would."""
+        race, is_ruled_out = self._race, self._referee.rules_out_tuning()
+        is_claimed = any(lane.result.status == NO_OPTIMUM for lane in race.lanes)
+        has_own_ended = any(lane.is_own and lane.outcome != "lost" for lane in race.lanes)
+        if self._splits_threads() and (is_ruled_out or is_claimed) and not has_own_ended:
+            race.drop(*race.running)
+            self._width.narrow_to_one("only your own settings could answer", with_all_threads=True)
+            self._start({}, UNCHECKED if is_ruled_out else UNTRUSTED)
 
     def _replace_untrusted(self) -> None:
         """Once the inspector has read the instance, stop the lanes whose answers could not be returned."""
         if untrusted := [lane for lane in self._race.running if not self._referee.may_win(lane)]:
             self._race.drop(*untrusted)
-            why = "we could not check a tuned answer" if self._inspector.rules_out_tuning() else DELICATE
+            why = UNCHECKED if self._referee.rules_out_tuning() else DELICATE
             for lane in untrusted:
                 # Had the lane ended first, the user's own settings would have followed; a frozen call cannot differ.
                 self._start_new({} if self._frozen else lane.configuration, why)
@@ -172,14 +193,11 @@ class Director:
             may_share = has_memory and len(running) == 1 and self._width.most_lanes > 1
             if not may_share:
                 self._race.drop(running[-1])
-        self._start({}, OVERRUN if self._all_ended_by_us() else "a lane ended without a trusted answer")
+        self._start({}, OVERRUN if self._all_ended_by_us() else UNTRUSTED)
 
     def _start_new(self, configuration: Configuration, why: str) -> None:
         """Start as much of a configuration as can be trusted, unless a lane has run just that."""
-        if self._inspector.rules_out_tuning():
-            configuration = {}
-        elif self._inspector.is_delicate():
-            configuration = cautious(self._race.request.solver["space"], configuration)
+        configuration = self._referee.trusted_part(configuration)
         if all(lane.configuration != configuration for lane in self._race.lanes):
             self._start(configuration, why)
 
@@ -230,7 +248,8 @@ class Director:
         if not self._used_deep and (deep := self._inspector.features()):
             self._used_deep = True
             better = self._lineup.revise(deep[0], [lane.configuration for lane in race.lanes])
-            if better and not race.running[-1].is_own and self._all_ended_by_us() and not self._inspector.is_delicate():
+            is_trusted = better and self._referee.trusted_part(better) == better
+            if better and is_trusted and not race.running[-1].is_own and self._all_ended_by_us():
                 if not self._width.has_core(race.running):
                     race.drop(race.running[-1])
                 self._start_new(better, "the deep features favoured it")

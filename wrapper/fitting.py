@@ -13,9 +13,26 @@ if TYPE_CHECKING:
     from .core.shapes import Option, Parameter, Solver, Space, Value
 
 
+def no_findings(solver_id: str, name: str) -> Solver:
+    findings: Any = {"id": solver_id, "name": name, "version": "unknown", "options": {}, "refused": [], "stamps": []}
+    return findings | {"idle_seconds": 0.0}  # type: ignore[no-any-return]
+
+
+def for_version(profile: dict[str, Any], version: str) -> dict[str, Any]:
+    """With the exceptions that apply to this version."""
+    for exception in profile["exceptions"]:
+        if re.match(exception["versions"], version):
+            kept = {
+                name: one for name, one in profile["parameters"].items() if name not in exception.get("without", ())
+            }
+            profile = profile | {"parameters": kept, "grammar": profile["grammar"] | exception.get("grammar", {})}
+            profile |= {"listing": exception["listing"]} if "listing" in exception else {}
+    return profile
+
+
 def fitted(profile: dict[str, Any], findings: Solver) -> Solver:
     """Of the findings, only the names, the listing, the refused values and the idle time are kept."""
-    solver = findings.copy()
+    solver, profile = findings.copy(), for_version(profile, findings["version"])
     solver["dialect"], solver["grammar"] = profile["dialect"], profile["grammar"]
     space: Space = {"parameters": {}, "forbidden": profile["forbidden"]}
     for name, parameter in profile["parameters"].items() if "failed_at" not in findings else ():

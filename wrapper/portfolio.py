@@ -11,6 +11,7 @@ from .binaries import (
     REFERENCES,
     VISITED,
     find_binary,
+    known_solver,
     load_solver,
     profile_names,
     read_experience,
@@ -41,6 +42,8 @@ MEMBERS = (*REFERENCES, "minisat", "probSAT", "ubcsat")  # Those made for long s
 
 
 def open_portfolio(reference: list[str], intake: Intake, settings: Settings, home: Home) -> SatRequest:
+    if any(word.startswith("-") and word[1:] for word in intake.arguments):
+        raise StepAside("unsupported option")
     members: dict[str, tuple[Solver, list[str]]] = {}
     for name in dict.fromkeys([*MEMBERS, *profile_names(user_profile_path())]):
         # The search that found the reference has noted it as visited, and would now pass over it.
@@ -49,7 +52,10 @@ def open_portfolio(reference: list[str], intake: Intake, settings: Settings, hom
             visited = (environment[VISITED] for environment in (intake.environment, search) if environment.get(VISITED))
             intake.environment[VISITED] = os.pathsep.join(visited)
             try:
-                member = load_solver(name, binary, home, intake.environment)
+                if not (member := known_solver(name, binary, home)):
+                    if intake.is_live and intake.arguments and intake.inputs.take_instance(intake.arguments[0]):
+                        intake.inputs.copy()  # Surveys take seconds.
+                    member = load_solver(name, binary, home, intake.environment)
             except Mistake:
                 continue
             if dialect(member["dialect"]).instance_format == "cnf" and (not members or "failed_at" not in member):
@@ -102,7 +108,7 @@ class PortfolioCase(Case):
 
     def _member_request(self, name: str) -> Request | None:
         """None if this solver cannot read the instance, or write the proof."""
-        (solver, binary), path = self.request.members[name], self.request.spool or self.request.instance or ""
+        (solver, binary), path = self.request.members[name], self.request.instance_path()
         kind, grammar = dialect(solver["dialect"]), solver["grammar"]
         proofs = [output.path for output in self.request.outputs.values()]
         is_readable = not is_compressed(path) or path.endswith(tuple(grammar.get("compressed", ())))
@@ -110,7 +116,7 @@ class PortfolioCase(Case):
             return None
         arguments = kind.arguments_for(path, [grammar["model_flag"]] if "model_flag" in grammar else [])
         try:
-            return kind(solver, binary, Intake(arguments + proofs, self.request.environment))
+            return kind(solver, binary, Intake(arguments + proofs, self.request.environment, ""))
         except StepAside:
             return None
 

@@ -59,9 +59,10 @@ class Recording:
         record["status"] = KILLED if race.signals.fatal and status not in ANSWERS else status
         record["call"] = {
             "instance": request.instance or "-",
-            "folder": _working_folder(),
+            "folder": system.absolute("."),
             "arguments": self._intake.arguments,
             "script": script if len(script) < MOST_SCRIPT_BYTES else "",
+            "inputs": request.inputs.stamps,
             "variables": request.variables,
             "threads": self._width.threads,
             "width": self._width.describe(),
@@ -76,10 +77,3 @@ class Recording:
             if own := self._lineup.forecast({}):
                 record["own_seconds"] = round(own[1], 4)
         return record
-
-
-def _working_folder() -> str:
-    try:
-        return os.getcwd()
-    except OSError:  # It has been deleted.
-        return ""

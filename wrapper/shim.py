@@ -6,7 +6,7 @@ import sys
 from .binaries import PORTFOLIO, VISITED, find_binary, not_found
 from .case import open_request
 from .core import process, system
-from .core.exits import Interrupted, Mistake, StepAside
+from .core.exits import Interrupted, StepAside, reason_for
 from .core.intake import Intake
 from .solve import solve
 from .state.config import load_settings
@@ -29,7 +29,9 @@ def run(name: str) -> NoReturn:
     intake = Intake(sys.argv[1:], system.caller_environment())
     settings = load_settings(intake.environment)
     if VISITED in intake.environment:  # Another shim is already racing or stepping aside for this solve.
-        settings.mode = "off"
+        settings.mode, settings.may_write = "off", False
+    if settings.problems:  # They are counted where `status` looks, whichever snapshot the call names.
+        answer(name, intake, settings, Home(settings.live_home, settings.may_write))
     answer(name, intake, settings, Home(settings.home, writable=settings.mode == "learn"))
 
 
@@ -38,38 +40,26 @@ def answer(name: str, intake: Intake, settings: Settings, home: Home) -> NoRetur
         _refuse(f"{name}-auto: {not_found(name, settings)}", NOT_FOUND)
     try:
         if settings.mode == "off" or settings.problems:
-            raise StepAside("mistake in the settings")
+            raise StepAside("missing snapshot" if settings.lacks_snapshot else "mistake in the settings")
         if None in (sys.stdin, sys.stdout, sys.stderr):
             raise StepAside("closed standard stream")
         publication, overdue = solve(open_request(name, binary, intake, settings, home), intake, settings, home)
     except Interrupted as interrupted:
         process.end_like(-interrupted.number)
     except Exception as error:
-        home.count_aside(name, _reason(error))
+        home.count_aside(name, reason_for(error))
         wake_learner(home, MOST_ASIDES)
     else:
         exit_code = publication.deliver()
         wake_learner(home, overdue=overdue)
         process.end_like(exit_code)
 
+    if changed := intake.inputs.changed():
+        _refuse(f"{name}-auto: {changed[0]} has changed, so the real solver cannot take over; solve it again", 1)
     try:
         os.execve(binary[0], binary + intake.replay(), intake.environment)
     except OSError as error:
         _refuse(f"{name}-auto: cannot run {binary[0]}: {error.strerror}", NOT_RUNNABLE)
-
-
-def _reason(error: Exception) -> str:
-    """A name to count. An error's own message could hold the user's paths or data."""
-    if isinstance(error, StepAside):
-        return str(error)
-    if isinstance(error, Mistake):
-        return "mistake in the profile"
-    if isinstance(error, OSError):
-        return f"system error: {os.strerror(error.errno or 0)}"
-    trace = error.__traceback__
-    while trace and trace.tb_next:
-        trace = trace.tb_next
-    return f"internal error: {type(error).__name__} in {trace.tb_frame.f_code.co_qualname if trace else 'shim'}"
 
 
 def _refuse(message: str, exit_code: int) -> NoReturn:

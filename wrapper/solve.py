@@ -1,13 +1,14 @@
 """One request in, one publication out."""
 
 import contextlib
+import math
 import os
 import time
 
 from .case import open_case
 from .choose.chooser import features_for
-from .core.exits import StepAside
-from .core.intake import is_stream
+from .core.exits import StepAside, reason_for
+from .core.inputs import InputChanged
 from .director import Director
 from .instances.inspector import Inspector
 from .instances.instance import MOST_BYTES
@@ -18,6 +19,8 @@ from .race.scratch import Scratch
 from .race.signals import Signals
 from .race.width import Width
 from .recording import Recording
+from .state import files
+from .state.home import key_of
 from .state.waking import overdue_records
 
 TYPE_CHECKING = False
@@ -47,7 +50,7 @@ def spool(request: Request, intake: Intake, signals: Signals, scratch: Scratch) 
         if -copied_bytes % ROOM_CHECK_BYTES < len(block):  # The first block, and then now and again.
             scratch.require_room(scratch.path)
 
-    if is_stream(request.instance):
+    if request.instance not in intake.inputs.stamps:
         request.spool = os.path.join(scratch.path, "instance")
         intake.spool(request.instance, request.spool, signals.await_readable, check)
         if request.solver["grammar"].get("limit_is_cpu_time"):
@@ -56,11 +59,38 @@ def spool(request: Request, intake: Intake, signals: Signals, scratch: Scratch) 
 
 def solve(request: Request, intake: Intake, settings: Settings, home: Home) -> tuple[Publication, float]:
     """Also returns how many waiting records would be too many to leave to a learner that may not outlive us."""
-    with Signals() as signals, Scratch() as scratch:
-        spool(request, intake, signals, scratch)
-        case = open_case(request, settings, home)
-        lanes = 1 if case.is_frozen else settings.lanes or case.strategy["lanes"] or None
+    call = _Call(request, intake, settings, home)
+    try:
+        with Signals() as signals, Scratch() as scratch:
+            spool(request, intake, signals, scratch)
+            while not call.publication:
+                intake.inputs.provide(scratch.path)
+                with contextlib.suppress(InputChanged):  # The race starts again, on our copy.
+                    call.race(signals, scratch)
+    except Exception as error:
+        if isinstance(error, LookupError | TypeError | ValueError) and call.plan_path and home.writable:
+            files.remove(call.plan_path)  # It may be of another shape within, and is made again from the next record.
+        if not call.publication:
+            raise
+        home.count_aside(request.solver["name"], f"answered, but not recorded; {reason_for(error)}")
+    return call.publication, call.overdue
+
+
+class _Call:
+    """Once there is a publication, no error of ours may lose it."""
+
+    def __init__(self, request: Request, intake: Intake, settings: Settings, home: Home) -> None:
+        self._request, self._intake, self._settings, self._home = request, intake, settings, home
+        self.publication: Publication | None = None
+        self.overdue, self.plan_path = math.inf, ""
+
+    def race(self, signals: Signals, scratch: Scratch) -> None:
+        request, intake = self._request, self._intake
+        case = open_case(request, self._settings, self._home)
+        self.plan_path = self._home.plan_path(key_of(case.workload))
+        lanes = 1 if case.is_frozen else self._settings.lanes or case.strategy["lanes"] or None
         width = Width(lanes, scratch, case.instance.lane_bytes, request)
+        intake.inputs.copy()
 
         with Race(request, scratch, signals) as race, Inspector(case.instance, request, signals) as inspector:
             features = features_for(case.strategy, case.instance.features, inspector.feature_set)
@@ -72,37 +102,42 @@ def solve(request: Request, intake: Intake, settings: Settings, home: Home) -> t
             scratch.sweep()
             with Recording(case, intake, race, lineup, width) as recording:
                 winner = director.run(recording.mark)
+                if winner.outcome == "failed" and self._may_rerun(race):
+                    raise StepAside("solver error")
+                request.clear_outputs(winner.folder)
+                self.publication = Publication(request, winner, progress)
             deep = inspector.features()
 
-        is_renamed = request.spool and request.instance  # The real solver could not be given the same name again.
-        is_early = race.seconds() < min(RERUN_SECONDS, race.seconds_left() / 10)
-        if winner.outcome == "failed" and is_early and not is_renamed:
-            raise StepAside("solver error")
-        request.clear_outputs(winner.folder)
-        publication = Publication(request, winner, progress)
         record = recording.as_it_stands(winner)
         if director.is_solo:
             record["solo"] = True
         if deep:
             record["deep_features"], record["deep_seconds"] = deep
-        with contextlib.suppress(OSError):
-            _as_asked(case, intake, record)
         case.submit(record, race.telling_lanes())
-    return publication, overdue_records(case.plan["calls"] if case.plan else 0, record["wall_seconds"])
+        self.overdue = overdue_records(case.plan["calls"] if case.plan else 0, record["wall_seconds"])
+        with contextlib.suppress(OSError):
+            self._as_asked(case, record)
 
+    def _may_rerun(self, race: Race) -> bool:
+        """Not if the real solver could no longer be given the same input under the same name."""
+        request = self._request
+        is_gone = (request.spool and request.instance) or request.inputs.changed()
+        return not is_gone and race.seconds() < min(RERUN_SECONDS, race.seconds_left() / 10)
 
-def _as_asked(case: Case, intake: Intake, record: Record) -> None:
-    """Keep the instance, and log the race, for those who have opted in."""
-    settings, request = case.settings, case.request
-    if settings.keep and case.home.writable and not (request.spool and request.instance):
-        from .core.parcel import Parcel
-        from .state import kept
+    def _as_asked(self, case: Case, record: Record) -> None:
+        """Log the race, and keep the instance, for those who have opted in."""
+        settings, request, intake = self._settings, self._request, self._intake
+        if settings.race_log:
+            from .state import race_log
 
-        outputs = [output.path for output in request.outputs.values()]
-        folder = kept.folder_of(case.home, request.solver["name"], settings.workload)
-        parcel = Parcel(intake.arguments, intake.script, os.getcwd(), outputs)
-        kept.keep(folder, case.fingerprint, parcel, request.spool, settings.keep)
-    if settings.race_log:
-        from .state import race_log
+            with contextlib.suppress(OSError):
+                race_log.append(settings.race_log, record, request.instance or "-")
+        is_named = not (request.spool and request.instance) and not request.inputs.stand_ins
+        if settings.keep and case.home.writable and is_named:
+            from .core.parcel import Parcel
+            from .state import kept
 
-        race_log.append(settings.race_log, record, request.instance or "-")
+            outputs = [output.path for output in request.outputs.values()]
+            folder = kept.folder_of(case.home, request.solver["name"], settings.workload)
+            parcel = Parcel(intake.arguments, intake.script, os.getcwd(), outputs)
+            kept.keep(folder, case.fingerprint, parcel, request.spool, settings.keep)

@@ -9,13 +9,14 @@ import tempfile
 import time
 from typing import TYPE_CHECKING, Any
 
+from .core import process
 from .core.intake import Intake
-from .core.process import children_cpu_seconds
 from .core.profile import read_profile
 from .core.space import is_forbidden
 from .dialects.registry import dialect
 from .dialects.request import FAILED, SOLVED, STDOUT, Request, Result, Slot, read_file
-from .fitting import fitted
+from .fitting import fitted, for_version, no_findings
+from .instances.instance import Unreadable
 from .race.scratch import Scratch
 from .race.signals import Signals
 
@@ -33,8 +34,7 @@ def survey(solver_id: str, profile_path: str, binary: list[str], environment: di
     prefix = (profile["grammar"].get("environment_prefix", "\0"), *profile["grammar"].get("unsupported_variables", ()))
     environment = {name: value for name, value in environment.items() if not name.startswith(prefix)}
     name = os.path.basename(profile_path).removesuffix(".toml")
-    findings: Any = {"id": solver_id, "name": name, "version": "unknown", "options": {}, "refused": [], "stamps": []}
-    findings["idle_seconds"], has_answered = 0.0, False
+    findings, has_answered = no_findings(solver_id, name), False
     with Signals() as signals, Scratch() as scratch:
         with contextlib.suppress(subprocess.TimeoutExpired), contextlib.chdir(scratch.path):  # Away from any settings.
             has_answered = _interview(findings, profile, binary, environment, scratch.path)
@@ -44,10 +44,19 @@ def survey(solver_id: str, profile_path: str, binary: list[str], environment: di
     return fitted(profile, findings)
 
 
+def _run_tied(argv: list[str], **options: Any) -> subprocess.CompletedProcess[Any]:
+    """Like a lane, it cannot outlive us, and nor can anything that it starts."""
+    lifeline, ours = os.pipe()
+    with open(lifeline, "rb"), open(ours, "wb"):
+        return subprocess.run(
+            argv, pass_fds=[lifeline], preexec_fn=lambda: process.die_with_parent(lifeline), **options
+        )
+
+
 def ask(binary: list[str], arguments: list[str], environment: dict[str, str]) -> str:
     """What the binary prints, on either stream."""
     streams: Any = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-    answer = subprocess.run(binary + arguments, env=environment, timeout=ANSWER_SECONDS, errors="replace", **streams)
+    answer = _run_tied(binary + arguments, env=environment, timeout=ANSWER_SECONDS, errors="replace", **streams)
     return str(answer.stdout)
 
 
@@ -61,8 +70,8 @@ def _interview(
 
     if "version" in profile:
         findings["version"] = next((match["version"] for match in matches(profile["version"])), "unknown")
-    if "listing" in profile:
-        findings["options"] = {match["name"]: _option(match.groupdict()) for match in matches(profile["listing"])}
+    if listing := for_version(profile, findings["version"]).get("listing"):
+        findings["options"] = {match["name"]: _option(match.groupdict()) for match in matches(listing)}
     solver = fitted(profile, findings)
     kind = dialect(solver["dialect"])
     sample = os.path.join(folder, kind.sample_name)
@@ -72,9 +81,9 @@ def _interview(
     costs = []
 
     def accepts(values: Configuration) -> bool:
-        before = children_cpu_seconds()
+        before = process.children_cpu_seconds()
         if is_solved := run_alone(request, values, folder, ANSWER_SECONDS).status == SOLVED:
-            costs.append(children_cpu_seconds() - before)
+            costs.append(process.children_cpu_seconds() - before)
         return is_solved
 
     if accepts({}):
@@ -122,14 +131,14 @@ def run_alone(
     configuration: Configuration,
     scratch: str,
     timeout_seconds: float,
-    holds: Callable[[bytes], bool] | None = None,
+    holds: Callable[[bytes, float | None], bool] | None = None,
 ) -> Result:
     """Run one configuration to its end, outside any race. If its solution does not hold, it has failed."""
     with tempfile.TemporaryDirectory(dir=scratch) as folder, open(os.path.join(folder, STDOUT), "wb") as stdout:
         command = request.command(configuration, Slot(folder, threads=1 if request.uses_all_cores else None))
         with open(command.stdin, "rb") as stdin:
             try:
-                ended = subprocess.run(
+                ended = _run_tied(
                     command.argv,
                     stdin=stdin,
                     stdout=stdout,
@@ -144,4 +153,9 @@ def run_alone(
         if complaint and re.search(complaint.encode(), read_file(stdout.name)):
             return Result(FAILED)
         result = request.result(folder, ended.returncode)
-        return Result(FAILED) if holds and result.status == SOLVED and not holds(request.solution(folder)) else result
+        if not holds or result.status != SOLVED:
+            return result
+        with contextlib.suppress(Unreadable, ValueError):
+            if holds(request.solution(folder), result.objective):
+                return result
+        return Result(FAILED)

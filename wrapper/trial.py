@@ -11,7 +11,7 @@ from .choose.chooser import features_for
 from .core.breeding import mutate
 from .core.exits import StepAside
 from .core.space import allows
-from .dialects.request import ANSWERS, NO_OPTIMUM, STOPPED, Result
+from .dialects.request import ANSWERS, SOLVED, STOPPED, Result
 from .instances.inspector import Inspector
 from .race.race import Race
 from .race.scratch import Scratch
@@ -43,6 +43,7 @@ def try_out(request: Request, intake: Intake, settings: Settings, home: Home, tr
     os.nice(19)
     with Signals() as signals, Scratch(is_call=False) as scratch:
         spool(request, intake, signals, scratch)
+        intake.inputs.provide(scratch.path)
         case = open_case(request, settings, home)
         with Inspector(case.instance, request, signals) as inspector:
             bench = Bench(case, scratch, signals, inspector, trial)
@@ -58,29 +59,53 @@ class Bench:
         self._end = time.monotonic() + trial["seconds_left"]
         self._features = features_for(case.strategy, case.instance.features, inspector.feature_set)
         self._lanes: list[Lane] = []
+        self._answer = trial["answer"]  # That of the user's own settings, or a checked model's.
+        self._has_asked_own = False
 
     def search(self) -> dict[str, Any]:
         """The chooser's lanes that this instance has not seen yet. Returns what the next trial on it must know."""
-        best, answer, tried = self._trial["best_seconds"], self._trial["answer"], list(self._trial["tried"])
+        best, tried = self._trial["best_seconds"], list(self._trial["tried"])
         for configuration in self._challengers():
+            if not configuration and self._has_asked_own:
+                continue
             lane = self._run(configuration, CAP * best + SLACK_SECONDS if best else self._trial["cap_seconds"])
             tried.append(digest(configuration))
-            if lane.outcome == "failed":
-                if lane.is_own:
-                    raise StepAside("solver error")
-                lane.blamed = answer is not None and lane.child.exit_code not in BLAMELESS
-            elif lane.outcome == "tied":
-                if answer and not agree(self._case.request, lane.result, Result(*answer)) and not lane.is_own:
-                    own = self._run({}, self._trial["cap_seconds"])
-                    self._audit(lane, own)
-                    lane = own if lane.blamed else lane
-                answer = lane.result.status, lane.result.objective
-                best = min(best or lane.wall_seconds, lane.wall_seconds)
-                if lane.result.status == NO_OPTIMUM and not lane.is_own:  # A call would still have to confirm it.
-                    lane.outcome = "doubted"
-        if self._lanes and all(lane.outcome == "failed" for lane in self._lanes) and not answer:
+            if lane.is_own:
+                self._take_reference(lane)
+            else:
+                self._verify(lane)
+            best = min(filter(None, [best, *(one.wall_seconds for one in self._answered())]), default=None)
+        if self._lanes and all(lane.outcome == "failed" for lane in self._lanes) and not self._answer:
             raise StepAside("solver error")
-        return {"best_seconds": best, "answer": answer, "tried": tried}
+        return {"best_seconds": best, "answer": self._answer, "tried": tried + [digest({})] * self._has_asked_own}
+
+    def _answered(self) -> list[Lane]:
+        return [lane for lane in self._lanes if lane.outcome == "tied"]
+
+    def _take_reference(self, own: Lane) -> None:
+        if own.outcome == "failed":
+            raise StepAside("solver error")
+        if own.outcome == "tied":
+            self._answer = own.result.status, own.result.objective
+
+    def _verify(self, lane: Lane) -> None:
+        """A tuned answer must pass the checks of a call. Unless it is a model, your own settings must confirm it too.
+
+        A wrong answer comes fast, and its time would cut off every run that could show it to be wrong.
+        """
+        if lane.outcome == "failed":
+            lane.blamed = self._answer is not None and lane.child.exit_code not in BLAMELESS
+        if lane.outcome != "tied":
+            return
+        is_accepted = self._referee.accepts(lane)
+        has_lied, lane.outcome = lane.outcome not in ("won", "doubted"), "tied" if is_accepted else "doubted"
+        if is_accepted and lane.result.status == SOLVED and lane.result.objective is None:
+            self._answer = SOLVED, None
+        elif not self._has_asked_own and (not self._answer or has_lied):
+            self._has_asked_own = True
+            self._take_reference(self._run({}, self._trial["cap_seconds"]))
+        if self._answer and (has_lied or not agree(self._case.request, lane.result, Result(*self._answer))):
+            lane.outcome, lane.blamed = "lied", True
 
     def _challengers(self) -> list[Configuration]:
         case, rng = self._case, Random()
@@ -100,6 +125,7 @@ class Bench:
         lane = self._run(champion, JUDGED_CAP * own.wall_seconds + 1) if champion and own.outcome != "lost" else own
         self._audit(lane, own)
         is_trusted = lane.outcome == "stopped" or (lane.outcome == "tied" and self._referee.accepts(lane))
+        lane.blamed |= lane.outcome == "lied"
         self._lanes = [own, lane] if lane.blamed else []  # Nothing else may be learned from this instance.
         if time.monotonic() > self._end and "lost" in (own.outcome, lane.outcome):
             return {}
@@ -152,7 +178,7 @@ class Bench:
         if not self._lanes:
             return
         record = self._case.new_record(self._features)
-        if answered := [lane for lane in self._lanes if lane.outcome == "tied"]:
+        if answered := self._answered():
             min(answered, key=lambda lane: lane.wall_seconds).outcome = "won"
         fastest = min(answered or self._lanes, key=lambda lane: lane.wall_seconds)
         record["wall_seconds"], record["status"] = round(fastest.wall_seconds, 4), fastest.result.status

@@ -233,3 +233,28 @@ def test_on_a_cluster_an_output_comes_back_or_its_job_fails(shim, cluster):
     assert ended.returncode == 1 and "f.cnf.drat stayed on the worker" in ended.stderr
     assert shim.operator(*arguments, "--", "{}", "{out}.drat").returncode == 0
     assert (shim.work / "out/f.cnf.drat").stat().st_size
+
+
+@any_one(SAT)
+@pytest.mark.parametrize("lie", ["printf 's SATISFIABLE\\nv 1 0\\n'; exit 10", "echo 's UNSATISFIABLE'; exit 20"])
+def test_tune_learns_from_no_wrong_answer(shim, lie):
+    shim.wrap(shim.if_tuned(lie))
+    tune(shim, shim.write("feasible"), "--budget", "4s", "-j1")
+    tuned = [lane for race in shim.races() for lane in race["lanes"] if lane["configuration"]]
+    assert any(lane["blamed"] for lane in tuned) and not {lane["outcome"] for lane in tuned} & {"won", "tied"}
+
+
+@any_one(SAT)
+def test_a_list_in_utf_16_and_awkward_names(shim):
+    names = ["{out}.cnf", "é {}.cnf"]
+    for name in [*names, "unlisted.cnf"]:
+        shim.write("feasible", name)
+    (shim.work / "loop.cnf").symlink_to("loop.cnf")
+    text = "".join(f"{name}\r\n" for name in [*names, "loop.cnf"])
+    for encoding, code, cause in (("utf-16-le", 2, "save it as UTF-8"), ("utf-16", 1, "loop.cnf failed")):
+        (shim.root / "list").write_text(text, encoding, newline="")
+        with (shim.root / "list").open() as stdin:
+            ended = shim.operator("batch", shim.kind.name, "--out", "out", stdin=stdin)
+        assert ended.returncode == code and cause in ended.stderr
+    statuses = {name: row["status"] for name, row in summary(shim).items()}
+    assert statuses == dict.fromkeys(names, "satisfiable") | {"loop.cnf": "failed"}

@@ -66,7 +66,9 @@ def with_pulp(name, program, kind, seconds=1):
     caller = {"cbc": "COIN", "highs": "HiGHS", "glpsol": "GLPK"}.get(name, name.upper())
     stats = model.solve(getattr(pulp, f"{caller}_CMD")(path=program, msg=False, **options))
     duals = [row.pi for row in model.constraints()] if kind == "lp" else []
-    return (stats.status, stats.has_solution), [pulp.value(model.objective), *duals]
+    # cbc's development line has a gap by default, and which of the two it then ends on depends on its search.
+    status = pulp.LpSolveStatus.Optimal if stats.status == pulp.LpSolveStatus.GapLimit else stats.status
+    return (status, stats.has_solution), [pulp.value(model.objective), *duals]
 
 
 def with_pyomo(name, program, kind, seconds=2):

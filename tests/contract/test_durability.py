@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from benchmarks.kills import storm
-from solver_auto.state import files
+from solver_auto.state import files, formats
 from support.machines import machine, unshare
 from support.selection import any_one
 from support.solvers import SAT
@@ -64,7 +64,7 @@ def test_state_from_a_later_release_is_left_untouched(shim):
     assert {path: path.read_bytes() for path in later} == later
 
 
-@pytest.mark.parametrize("version", range(1, files.FORMAT + 1))
+@pytest.mark.parametrize("version", range(1, formats.current() + 1))
 def test_the_sample_of_each_format_opens_whole(shim, version):
     shutil.copytree(SAMPLES / str(version), shim.home)
     for _ in range(2):

@@ -7,6 +7,7 @@ import signal
 
 import pytest
 
+from solver_auto.solve import RERUN_SECONDS
 from solver_auto.state import files
 from support.harness import wait_until
 from support.machines import unshare
@@ -38,13 +39,18 @@ def test_a_faulty_configuration_loses_and_is_quarantined(shim, fault, kind):
 
 
 @any_one(SAT)
-@pytest.mark.parametrize("script", ["echo 's SATISFIABLE'; echo 'v 1 0'; exit 10", "echo no licence >&2; exit 3"])
+@pytest.mark.parametrize(
+    "script",
+    # A failure that comes sooner is left to the real solver, and no race is recorded.
+    ["echo 's SATISFIABLE'; echo 'v 1 0'; exit 10", f"sleep {RERUN_SECONDS / 2 + 0.1}; echo no licence >&2; exit 3"],
+)
 def test_a_fault_that_the_users_settings_share_blames_nobody(shim, script):
     shim.wrap(script)
     shim.explore(0)
     ours, wrapped = shim.run(*shim.arguments("feasible")), shim.execute(shim.env[shim.variable])
     assert (ours.returncode, ours.stdout, ours.stderr) == (wrapped.returncode, wrapped.stdout, wrapped.stderr)
-    assert not any(lane["blamed"] for race in shim.races() for lane in race["lanes"])
+    (race,) = shim.races()
+    assert race["lanes"][0]["configuration"] and not any(lane["blamed"] for lane in race["lanes"])
 
 
 @any_one(SAT)

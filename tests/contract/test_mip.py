@@ -12,7 +12,11 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from benchmarks import mip_families
+from solver_auto.core.intake import Intake
+from solver_auto.dialects.registry import dialect
+from solver_auto.dialects.request import Slot
 from solver_auto.state import files
+from solver_auto.survey import extremes
 from support.harness import wait_until
 from support.selection import SHARED, each, needs_shared
 from support.solvers import GLPSOL, MIP
@@ -104,7 +108,7 @@ def test_an_options_file_is_read_as_highs_reads_it(shim, line):
 NOT_RACED = {
     "highs": ["m.lp --solution_file="],
     "glpsol": ["--lp m.lp -o old --output b", "--lp m.lp --mipgap -1 -o old", "--lp m.lp -o --nopresol"],
-    "cplex": ["-c read m.lp set tim 99 read p.prm optimize"],
+    "cplex": ["-c read m.lp set tim 99 read p.prm optimize", "-c read m.lp set mip strategy file 3 optimize"],
     "scip": ["-s phases.set -f m.lp"],
 }
 
@@ -148,9 +152,23 @@ def test_scip_set_in_the_working_folder_is_the_users_own(shim):
     assert shim.races()[-1]["workload"]["pinned"] == {"separating/maxrounds": "2"}
 
 
+def implicit_log(shim):
+    shim.bare(*shim.arguments("feasible"))
+    (log,) = (path for path in shim.work.glob("*.log") if not path.name.startswith("clone"))
+    log.unlink()
+    return log.name
+
+
+@each([GLPSOL])
+def test_glpsol_starts_its_log_afresh(shim):
+    (shim.work / "log").write_text("earlier\n")
+    shim.run("--log", "log", *shim.arguments("longer"))
+    assert (text := (shim.work / "log").read_text()).count("INTEGER OPTIMAL") == 1 and "earlier" not in text
+
+
 @each(MIP, "highs", "cplex")
 def test_the_implicit_log_grows_by_one_solve(shim):
-    log = shim.work / {"highs": "Highs.log", "cplex": "cplex.log"}[shim.kind.name]
+    log = shim.work / implicit_log(shim)
     log.write_text("earlier\n")
     shim.explore(0)
     shim.run(*shim.arguments("longer"))
@@ -242,6 +260,38 @@ def test_the_users_threads_hold_for_the_whole_call(shim, threads, lanes, each_la
     assert [re.findall(r"threads[ =](\d+)", call)[-1] for call in calls] == [each_lane] * lanes
 
 
+@each(MIP, "cbc", "highs", "cplex")
+@pytest.mark.parametrize("model", ["infeasible", "ill-scaled"])
+def test_a_call_that_only_your_own_settings_can_answer_gives_them_all_its_threads(shim, model):
+    (shim.work / "ill-scaled.lp").write_text(mip_families.generate("depots", 0, 0.6, big=1e11))
+    arguments = shim.kind.arguments(shim.write(model) if model == "infeasible" else "ill-scaled.lp", threads=2)
+    extra = {"parallel": "on"} if shim.kind.name == "highs" else {}
+    shim.wrap(f'({shim.SHOW_SETTINGS}) >"$HOME/$$.call"')
+    shim.explore(0, {"threads": "2"} | extra)
+    shim.agrees(*arguments, *(f"--{name}={value}" for name, value in extra.items()))
+    *_, own = (race := shim.races()[0])["lanes"]
+    assert (own["configuration"], own["outcome"], race["call"]["threads"]) == ({}, "won", None)
+    last = max(shim.root.glob("*.call"), key=lambda path: path.stat().st_mtime_ns)
+    assert re.findall(r"threads[ =](\d+)", last.read_text()) == ["2"]
+
+
+@each(MIP, "cplex")
+def test_cplex_tells_the_caller_of_their_own_missing_solution_and_not_of_ours(shim):
+    model = shim.write("infeasible").name
+    for commands, errors in ((["optimize"], 0), (["write a.sol", "optimize", "display solution variables -"], 2)):
+        arguments = ["-c", f"read {model}", *commands]
+        assert [run(*arguments).stdout.count("Error  1217") for run in (shim.bare, shim.run)] == [errors] * 2
+    assert shim.status()["calls"] == 2
+
+
+@each(MIP, "highs", "cbc")
+def test_a_survey_keeps_no_parameter_of_which_the_solver_complains(shim):
+    request = dialect(shim.kind.dialect)(shim.solver(), [shim.binary], Intake(shim.arguments("feasible"), {}, ""))
+    everything = {name: extremes(one)[0] for name, one in request.solver["space"]["parameters"].items()}
+    log = shim.execute(*request.command(everything, Slot(str(shim.tmp))).argv).stdout
+    assert shim.kind.answer(log)[0] == "optimal" and not re.search("unknown|No match", log)
+
+
 @each(MIP, "cbc", "cplex")
 def test_one_lane_gets_all_threads_where_that_has_been_faster(shim):
     shim.wrap(f'({shim.SHOW_SETTINGS}) >"$HOME/call"')
@@ -274,11 +324,11 @@ def test_sigint_returns_the_best_incumbent(shim):
     assert (shim.work / "s.sol").stat().st_size
 
 
-@each(MIP, "highs", "scip", "cplex")
+@each([*MIP, GLPSOL], "highs", "scip", "cplex", "glpsol")
 def test_a_log_file_can_be_followed(shim):
-    log = shim.work / {"highs": "Highs.log", "cplex": "cplex.log", "scip": "log"}[shim.kind.name]
+    log = shim.work / (implicit_log(shim) if shim.kind.name in ("highs", "cplex") else "log")
     keyboard, terminal = pty.openpty()  # Progress starts sooner at a terminal.
-    extra = ["-l", "log"] if shim.kind.name == "scip" else []
+    extra = {"scip": ["-l", "log"], "glpsol": ["--log", "log"]}.get(shim.kind.name, [])
     call = shim.start(*extra, *shim.arguments("endless"), stdout=terminal)
     wait_until(lambda: log.exists() and log.stat().st_size)
     assert call.poll() is None and not shim.kind.verdict(log.read_text())

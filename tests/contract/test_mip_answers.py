@@ -3,48 +3,50 @@
 import pytest
 
 from benchmarks import differential, mip_families
+from solver_auto.core.intake import Intake
 from solver_auto.core.space import allows, cautious
+from solver_auto.dialects.registry import dialect
 from solver_auto.state import files
-from support.selection import SHARED, each, needs_shared
+from support.selection import each
 from support.solvers import GLPSOL, MIP
 
-# Settings that are known to give a wrong answer or a crash, each with a model that shows it.
+# Settings that are known to give a wrong answer or a crash on some model. The first of each switches presolve off.
 HAZARDS = {
     "cbc": [
-        ("bigm9", {"preprocess": "off"}),
-        ("knap", {"fixondj": 0.1}),
-        ("genint", {"maxiterations": 6, "trustpseudocosts": -3}),
-        ("bigm5", {"cutoff": 1000}),
-        ("setpack", {"strategy": 2}),
-        ("facloc", {"rens": "djbefore"}),
-        ("facloc", {"pfi": "on"}),
-        ("facloc", {"dualpivot": "PEdantzig"}),
-        ("facloc", {"primalpivot": "sprint"}),
-        ("facloc", {"coststrategy": "general"}),
-        ("knap", {"divingcoefficient": "off", "feasibilitypump": "before", "localtreesearch": "on"}),
-        ("setpack", {"combine2solutions": "both", "feasibilitypump": "off", "preprocess": "strategy"}),
-        ("genint", {"depthminibab": 3772}),
+        {"preprocess": "off"},
+        {"fixondj": 0.1},
+        {"maxiterations": 6, "trustpseudocosts": -3},
+        {"cutoff": 1000},
+        {"strategy": 2},
+        {"rens": "djbefore"},
+        {"pfi": "on"},
+        {"dualpivot": "PEdantzig"},
+        {"primalpivot": "sprint"},
+        {"coststrategy": "general"},
+        {"divingcoefficient": "off", "feasibilitypump": "before", "localtreesearch": "on"},
+        {"combine2solutions": "both", "feasibilitypump": "off", "preprocess": "strategy"},
+        {"depthminibab": 3772},
     ],
     "cplex": [
-        *(("bigm7", {f"preprocessing/{name}": 0}) for name in ("presolve", "coeffreduce", "reduce", "numpass")),
-        ("bigm7", {"preprocessing/boundstrength": 0}),
-        ("bigm5", {"mip/tolerances/objdifference": 100}),
-        ("knap", {"mip/strategy/subalgorithm": 1, "simplex/limits/lowerobj": 75.9}),
+        *({f"preprocessing/{name}": 0} for name in ("presolve", "coeffreduce", "reduce", "numpass")),
+        {"preprocessing/boundstrength": 0},
+        {"mip/tolerances/objdifference": 100},
+        {"mip/strategy/subalgorithm": 1, "simplex/limits/lowerobj": 75.9},
     ],
     "highs": [
-        ("bigm9", {"presolve": "off"}),
-        ("bigm5", {"mip_lifting_for_probing": 1}),
-        ("knap", {"objective_bound": -600}),
-        ("genint", {"mip_rel_gap": 0.05}),
+        {"presolve": "off"},
+        {"mip_lifting_for_probing": 1},
+        {"objective_bound": -600},
+        {"mip_rel_gap": 0.05},
     ],
     "scip": [
-        ("bigm9", {"presolving/maxrounds": 0}),
-        ("bigm9", {"heuristics/dualval/freq": 5}),
-        ("setpack", {"numerics/epsilon": 0.000724, "randomization/permutevars": "TRUE"}),
-        ("genint", {"conflict/restartnum": 10, "constraints/linear/propfreq": 0}),
-        ("infeas", {"heuristics/dualval/freq": 1, "heuristics/dualval/maxcalls": 2147483647}),
-        ("knap", {"branching/relpscost/pscostweight": -1e300}),
-        ("knap", {"heuristics/farkasdiving/lpsolvefreq": 2147483647}),
+        {"presolving/maxrounds": 0},
+        {"heuristics/dualval/freq": 5},
+        {"numerics/epsilon": 0.000724, "randomization/permutevars": "TRUE"},
+        {"conflict/restartnum": 10, "constraints/linear/propfreq": 0},
+        {"heuristics/dualval/freq": 1, "heuristics/dualval/maxcalls": 2147483647},
+        {"branching/relpscost/pscostweight": -1e300},
+        {"heuristics/farkasdiving/lpsolvefreq": 2147483647},
     ],
 }
 
@@ -64,28 +66,27 @@ def smuggle(shim, configuration, risky=False):
 @each(MIP)
 def test_no_known_hazard_lies_in_the_space(shim):
     space = shim.solver()["space"]
-    assert not [hazard for _, hazard in HAZARDS[shim.kind.name] if allows(space, hazard)]
+    assert not [hazard for hazard in HAZARDS[shim.kind.name] if allows(space, hazard)]
 
 
-@needs_shared
 @each(MIP)
 def test_a_plan_that_names_a_hazard_is_not_followed(shim):
-    for seed, (model, hazard) in enumerate(HAZARDS[shim.kind.name]):
-        shim.force([hazard, *shim.explore(seed)])
-        shim.agrees(*shim.kind.arguments(SHARED / "hazards" / f"{model}.lp"))
-        assert all(lane["configuration"] != hazard for lane in shim.races()[-1]["lanes"])
+    allowed = shim.explore(0)
+    shim.force([*HAZARDS[shim.kind.name], *allowed])
+    shim.agrees(*shim.arguments("feasible"))
+    assert shim.races()[0]["lanes"][0]["configuration"] == allowed[0]
 
 
-@needs_shared
 @each(MIP)
 def test_with_presolve_off_the_checks_alone_keep_the_answer_right(shim):
-    model, hazard = HAZARDS[shim.kind.name][0]
-    smuggle(shim, hazard)
-    ours = shim.run(*shim.kind.arguments(SHARED / "hazards" / f"{model}.lp"))
-    assert shim.kind.verdict(ours.stdout) == ["optimal", 1081]
+    smuggle(shim, hazard := HAZARDS[shim.kind.name][0])
+    for name, big in (("tame.lp", 1e3), ("m.lp", 1e9)):
+        (shim.work / name).write_text(mip_families.generate("depots", 0, 0.6, big=big))
+    _, optimum = truth = shim.kind.verdict(shim.bare(*shim.kind.arguments("tame.lp")).stdout)
+    assert shim.kind.verdict(shim.run(*shim.kind.arguments("m.lp")).stdout) == truth
     first = shim.races()[0]["lanes"][0]
     assert first["configuration"] == hazard
-    assert (first["outcome"] == "won") == (first["objective"] == pytest.approx(1081) and shim.kind.name != "cbc")
+    assert (first["outcome"] == "won") == (first["objective"] == pytest.approx(optimum) and shim.kind.name != "cbc")
 
 
 @each(MIP, "cbc", "cplex")
@@ -154,3 +155,61 @@ def test_a_model_that_highspy_cannot_read_gets_the_users_settings(shim):
 @each([*MIP, GLPSOL])
 def test_generated_models_get_the_solvers_answer(shim):
     assert {differential.compare(shim, seed) for seed in range(12)} <= {differential.SAME, differential.RIGHT}
+
+
+@each(MIP, "cbc")
+def test_a_better_incumbent_in_another_lanes_log_overrules_an_optimum(shim):
+    """The first lane solves a model that lacks its best column, once the second has logged the true optimum."""
+    text = "Minimize\n o: 5 x + 7 y\nSubject To\n a: 2 x + 2 y >= 3\nBounds\n x <= {}\nGenerals\n x y\nEnd\n"
+    for name, most in (("m.lp", 9), ("worse.lp", 0)):
+        (shim.work / name).write_text(text.format(most))
+    shim.wrap(
+        """case "$*" in
+        *"-rins off"*) until [ -e logged ]; do sleep 0.01; done; shift; exec "$real" worse.lp "$@" ;;
+        *"-hotstartmaxits 5"*) echo "Cbc0012I Integer solution of 10 found by rounding"; : >logged; exec sleep 1000 ;;
+        esac"""
+    )
+    shim.force([{"rins": "off"}, {"hotstartmaxits": 5}])
+    assert shim.kind.verdict(shim.run("m.lp", "-solve").stdout) == ["optimal", 10]
+    first = shim.races()[0]["lanes"][0]
+    assert (first["objective"], first["outcome"], first["blamed"]) == (14, "doubted", True)
+
+
+@each([*MIP, GLPSOL])
+@pytest.mark.parametrize("family", ["guards", "stable"])
+def test_a_log_shows_incumbents_in_the_models_own_sense(shim, family):
+    (shim.work / "m.lp").write_text(text := mip_families.generate(family, 0, 0.8))
+    arguments = shim.kind.arguments(shim.work / "m.lp")
+    (shim.work / "stdout").write_text(log := shim.bare(*arguments).stdout)
+    request = dialect(shim.kind.dialect)(shim.solver(), [shim.binary], Intake(arguments, {}, ""))
+    request.log_name, sense = "stdout", -1 if text.lower().startswith("max") else 1
+    progress, (_, optimum) = request.progress(str(shim.work)), shim.kind.answer(log)
+    assert sense * progress.bound - 1e-4 <= sense * optimum <= sense * progress.objective + 1e-4
+    assert progress.objective == pytest.approx(optimum, rel=0.5)
+
+
+@each(MIP, "cbc")
+def test_an_objective_that_is_not_the_solutions_is_a_lie(shim):
+    forge = 'for last; do :; done; "$real" "$@"; sed -i "1s/value .*/value 1/" "$last"; exit'
+    shim.wrap(shim.if_tuned(forge))
+    shim.explore(0)
+    shim.agrees(*shim.arguments("longer", solution="s.sol"), env={"SOLVER_AUTO_LANES": "1"})
+    assert [(lane["outcome"], lane["blamed"]) for lane in shim.races()[0]["lanes"]] == [("lied", True), ("won", False)]
+
+
+@each(MIP, "highs")
+@pytest.mark.parametrize(("margin", "is_tuned"), [(-0.5, False), (9, True)])
+def test_a_tuned_optimum_counts_only_if_it_beats_the_users_cutoff(shim, margin, is_tuned):
+    _, optimum = shim.kind.answer(shim.bare(path := shim.write("longer")).stdout)
+    (shim.work / "o").write_text(f"objective_bound = {optimum + margin}\n")
+    shim.explore(0)
+    shim.agrees(path, "--options_file", "o", env={"SOLVER_AUTO_LANES": "1"})
+    assert [bool(lane["configuration"]) for lane in shim.races()[0]["lanes"] if lane["outcome"] == "won"] == [is_tuned]
+
+
+@each(MIP, "cbc")
+def test_tuned_lanes_get_the_cure_and_a_call_that_undoes_it_is_not_tuned(shim):
+    shim.explore(0)
+    assert "-mixedintegerroundingcuts off" in shim.run(*shim.arguments("feasible")).stdout
+    shim.agrees(shim.write("feasible"), "-cuts", "on", "-solve")
+    assert shim.status()["stepped_aside"] == {"cbc": {"unsupported option": 1}}

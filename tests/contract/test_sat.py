@@ -221,4 +221,4 @@ def test_public_files_get_the_solvers_verdict_or_its_error(shim):
         limit = 1 if re.search(rb"(?s)\n%|p cnf.*p cnf", path.read_bytes()) else None
         ours, bare = (run(*shim.kind.arguments(path, limit)) for run in (shim.run, shim.bare))
         assert shim.outcome(ours) == shim.outcome(bare), path.name
-    assert not any(lane["blamed"] for race in shim.races() for lane in race["lanes"])
+    assert shim.races() and not any(lane["blamed"] for race in shim.races() for lane in race["lanes"])

@@ -152,3 +152,13 @@ def test_cbmc(shim, product, verdict):
     for program in (shim.command, PORTFOLIO):
         assert f"VERIFICATION {verdict}" in shim.execute("cbmc", "p.c", "--external-sat-solver", program).stdout
     assert shim.status()["calls"] >= 2
+
+
+@each(SAT, "cadical")
+@pytest.mark.parametrize("text", ["p cnf 2 2\n1 2 0\n-1 3 0\n", "p cnf 1 3\n2 0\n-2 0\n1 0\n", "p cnf 2 1 9\n1 2 0\n"])
+def test_sat_auto_answers_no_file_that_its_judge_refuses(shim, text):
+    if "minisat" not in members(shim):
+        pytest.skip("minisat is not on PATH")
+    shim.operator("pin", "sat", "solver=minisat")
+    (shim.work / "f.cnf").write_text(text)
+    assert shim.execute(PORTFOLIO, "f.cnf").returncode == shim.bare("f.cnf").returncode == 1

@@ -2,10 +2,12 @@
 
 import importlib.util
 import shutil
+import signal
 
 import pytest
 
 from support.harness import SCRIPTS
+from support.machines import machine
 from support.selection import any_one, each
 from support.solvers import EVERY, SAT
 
@@ -46,3 +48,40 @@ def test_a_link_of_any_name_and_a_copy_know_their_solver(shim):
 def test_without_ibms_library_the_message_names_the_python_that_has_it(shim):
     ended = shim.execute(SCRIPTS / "cplex-auto", "-c", "quit", env={"PATH": "/nowhere"})
     assert ended.returncode == 127 and "pipx install --python python3.14" in ended.stderr
+
+
+@any_one(SAT)
+@pytest.mark.parametrize("setting", ["PATH=:$PATH", "PATH=.:$PATH", "SOLVER_AUTO_HOME=state", "TMPDIR=."])
+def test_a_working_folder_that_has_been_deleted(shim, setting):
+    script = f'mkdir gone; cd gone; rmdir ../gone; export {setting}; exec "$@"'
+    ended = shim.execute(
+        "sh", "-c", script, "sh", shim.command, *shim.arguments("infeasible"), env={shim.variable: None}
+    )
+    assert ended.returncode == 20 and "Traceback" not in ended.stderr
+
+
+@any_one(SAT)
+def test_sigint_while_our_modules_load(shim):
+    ended = shim.run(*shim.arguments("feasible"), env=machine(shim, interrupted_import="solver_auto.director"))
+    assert (ended.returncode, ended.stderr) == (-signal.SIGINT, "")
+
+
+@each(EVERY)
+def test_a_probe_on_empty_state_starts_the_solver_once(shim):
+    shim.wrap('echo >>"$HOME/starts"')
+    shutil.rmtree(shim.home)
+    for probe in shim.kind.probes[:2]:
+        shim.run(*probe, input="")
+    assert (shim.root / "starts").read_text() == "\n\n"
+
+
+@any_one(SAT)
+def test_mistakes_under_solvers_in_the_config_file(shim):
+    name, env = shim.kind.name, {shim.variable: None}
+    shim.configure(f'[solvers.{name}]\npath = "{shim.binary}"')
+    shim.agrees(*shim.arguments("feasible"), env=env)
+    assert f'write {name} = "' in shim.operator("status").stderr
+    shim.configure(f'[solvers]\n{name.upper()} = "{shim.binary}"\ncadicle = "/x"')
+    shim.agrees(*shim.arguments("feasible"), env=env | {"PATH": "/nowhere"})
+    (problem,) = shim.status()["problems"]
+    assert "'cadicle' under [solvers] is ignored" in problem

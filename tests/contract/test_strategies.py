@@ -6,6 +6,7 @@ import json
 import pytest
 
 from benchmarks import sat_families
+from support.harness import SCRIPTS, wait_until
 from support.selection import any_one, each
 from support.solvers import LOCAL_SEARCH, MIP, SAT
 
@@ -130,3 +131,25 @@ def test_every_race_can_be_logged_as_csv(shim):
     lanes = [lane for race in shim.races() for lane in race["lanes"]]
     assert [json.loads(row["configuration"]) for row in rows] == [lane["configuration"] for lane in lanes]
     assert "needed" in shim.operator("reduce", shim.kind.name).stderr
+
+
+@any_one(SAT)
+@pytest.mark.parametrize("lie", ["printf 's SATISFIABLE\\nv 1 0\\n'; exit 10", "echo 's UNSATISFIABLE'; exit 20"])
+def test_a_training_pass_believes_no_wrong_answer(shim, lie):
+    names = json.dumps([*shim.solver()["space"]["parameters"]][:1])
+    shim.configure(f"strategy = 'x'\n[strategies.x]\nlike = 'hutter'\nfeatures = 'basic'\nparameters = {names}")
+    shim.wrap(shim.if_tuned(lie))
+    assert shim.operator("train", shim.kind.name, shim.write("feasible")).returncode == 0
+    own, *tuned = shim.races()[0]["lanes"]
+    assert own["outcome"] == "won" and tuned and all(lane["blamed"] and lane["outcome"] == "lost" for lane in tuned)
+
+
+@any_one(SAT)
+@pytest.mark.parametrize("command", ["train", "profile check"])
+def test_a_command_that_is_killed_takes_its_solver_along(shim, command):
+    shim.wrap('case "$*" in *feasible.cnf*) sleep 1000 & : >"$HOME/begun"; exec sleep 1000;; esac')
+    words, env = [*command.split(), shim.kind.name, shim.write("feasible")], {"SOLVER_AUTO_STRATEGY": "hutter"}
+    call = shim.start(*words, program=SCRIPTS / "solver-auto", env=env)
+    wait_until((shim.root / "begun").exists)
+    call.kill()
+    wait_until(lambda: not shim.lanes())

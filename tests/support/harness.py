@@ -4,7 +4,9 @@ import contextlib
 import json
 import os
 import shlex
+import shutil
 import subprocess
+import sys
 import sysconfig
 import time
 from pathlib import Path
@@ -20,6 +22,12 @@ from solver_auto.state.home import LEDGER, Home, key_of
 SCRIPTS = Path(sysconfig.get_path("scripts"))
 SHARED = Path(__file__).parents[3] / "shared"
 PATIENCE_SECONDS = 45
+_SURVEY = """import os, sys
+from solver_auto.binaries import find_binary, load_solver
+from solver_auto.state.config import load_settings
+from solver_auto.state.home import Home
+settings = load_settings(environment := dict(os.environ))
+load_solver(sys.argv[1], find_binary(sys.argv[1], settings, environment), Home(settings.home), environment)"""
 
 
 def wait_until(condition):
@@ -135,7 +143,7 @@ class Shim:
 
     def solver(self):
         """The profile as fitted to the binary."""
-        self.run(*self.kind.probes[0], env={"PROVOKE": None})
+        self.execute(sys.executable, "-c", _SURVEY, self.kind.name, env={"PROVOKE": None})
         newest = max(self.home.glob(f"cache/{self.kind.name}-*.json"), key=lambda path: path.stat().st_mtime_ns)
         return files.read(newest)
 
@@ -167,6 +175,7 @@ class Shim:
             "neighbours": [],
             "standings": [],
             "winners": {},
+            "winning_configurations": [],
             "deep_seconds": 1e6,
             "deep_saving": 0.0,
             "solo_cost": [1.0, 0.0],
@@ -228,6 +237,10 @@ class Shim:
 
     def learners(self):
         return [process for process, line in self.processes() if "solver_auto.learn" in line]
+
+    def forget_state(self):
+        wait_until(lambda: not self.learners())
+        shutil.rmtree(self.home)
 
     def wait_for_learner(self):
         """Until it has written a plan."""

@@ -13,6 +13,9 @@ _PATCHES = {
     "no_priorities": "import os; os.nice = lambda increment: 0",
     "hanging_import": "import sys, time\n"
     "sys.addaudithook(lambda event, words: event == 'import' and words[0] == {!r} and time.sleep(999))",
+    "interrupted_import": "import os, sys\n"
+    "sys.addaudithook(lambda event, words: event == 'import' and words[0] == {!r} and os.kill(os.getpid(), 2))",
+    "broken_records": "from solver_auto.state.home import Home; del Home.add_record",
     "host": "import os; real = os.uname(); os.uname = lambda: os.uname_result((real[0], {!r}, *real[2:]))",
     "clock": "import time; now = time.time_ns; time.time_ns = lambda: now() + {} * 10**9\n"
     "time.time = lambda: time.time_ns() / 1e9",

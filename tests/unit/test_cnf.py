@@ -1,4 +1,5 @@
 import math
+from compression import zstd
 from random import Random
 
 import pytest
@@ -87,3 +88,24 @@ def test_features_of_a_hand_worked_formula(tmp_path):
     }
     deep = instance.load().features()
     assert {name: deep[name] for name in expected} == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("loaded", [False, True])
+@pytest.mark.parametrize(
+    "header", ["p cnf 2 2", "p cnf 3 2 9", " p cnf 3 2", "\np cnf 3 2", "p\tcnf 3 2", "p cnf +3 2"]
+)
+def test_a_strict_check_refuses_what_some_solver_would(tmp_path, header, loaded):
+    def check(header, is_strict):
+        (path := tmp_path / "f.cnf").write_text(f"c a comment\n{header}\n1 2 0\n-1 3 0\n")
+        instance = cnf.Cnf(str(path))
+        instance.is_strict = is_strict
+        return (instance.load() if loaded else instance).check(b"1 2 3 0")
+
+    assert check(header, is_strict=False) and check("p cnf 3 2", is_strict=True)
+    with pytest.raises(Unreadable):
+        check(header, is_strict=True)
+
+
+def test_a_file_packed_with_zstandard(tmp_path):
+    (path := tmp_path / "f.cnf.zst").write_bytes(zstd.compress(b"p cnf 2 2\n1 2 0\n-1 0\n"))
+    assert [cnf.Cnf(str(path)).check(model) for model in (b"-1 2 0", b"1 2 0")] == [True, False]

@@ -28,7 +28,7 @@ def test_the_check_rounds_integers_first(tmp_path, text, name, x, y):
     points = [(50, 1), (49.999999, 0.9999999), (50, 5e-8), (49.9, 1), (81, 1), (50, 0.5), (50, 2), ("nan", 1)]
     assert [model.check(f"{x} {a}\n{y} {b}".encode()) for a, b in points] == [True, True] + [False] * 6
     assert not model.check(b"")
-    assert model.span() == 1e9
+    assert model.scales() == {"span": 1e9, "resolution": 1, "sense": 1}
     with pytest.raises(Unreadable):
         model.check(b"z 1")
 
@@ -63,7 +63,7 @@ def test_features_of_a_hand_worked_model(tmp_path):
         "fractional_share": 1,
     }
     assert {name: model.features()[name] for name in expected} == expected
-    assert model.span() == 100
+    assert model.scales()["span"] == 100
 
 
 def test_tier_0_tells_families_apart_better_than_their_instances(tmp_path):
@@ -75,3 +75,29 @@ def test_tier_0_tells_families_apart_better_than_their_instances(tmp_path):
     for family in mip_families.FAMILIES:
         nearest = min(mip_families.FAMILIES, key=lambda other: math.dist(place(family, 0), place(other, 1)))
         assert nearest == family
+
+
+@pytest.mark.parametrize("scale", [1e-4, 0.5, 1, 1e3])
+def test_a_row_of_integers_is_checked_exactly_at_any_scale(tmp_path, scale):
+    row = f"{5000000 * scale} x + {5000001 * scale} y = {5000000 * scale}"
+    model = load(tmp_path, f"Minimize\n o: x\nSubject To\n r: {row}\nBinaries\n x y\nEnd\n")
+    assert model.check(b"x 1") and not model.check(b"y 1")
+
+
+def test_tiny_rows_are_neither_waved_through_nor_taken_for_well_scaled(tmp_path):
+    model = load(tmp_path, "Minimize\n o: x\nSubject To\n r: 1e-7 x >= 5e-7\nGenerals\n x\nEnd\n")
+    assert model.check(b"x 5") and not model.check(b"x 4")
+    assert model.scales()["span"] == pytest.approx(1e7)
+
+
+def test_a_claimed_objective_must_be_the_solutions(tmp_path):
+    model = load(tmp_path, BIG_M.replace("100 y", "100 y + 7"))
+    claims = {157: True, 150: True, 143: True, 156: False, 57: False}
+    assert {claim: model.check(b"x 50\ny 1", claim) for claim in claims} == claims
+
+
+@pytest.mark.parametrize(
+    ("costs", "resolution"), [("30 x + 1e8 y", 10), ("0.25 x - 1.1 y", 0.05), ("3.14159265 x + 9 y", 0.00314159265)]
+)
+def test_the_resolution_of_an_objective(tmp_path, costs, resolution):
+    assert load(tmp_path, BIG_M.replace("x + 100 y", costs)).scales()["resolution"] == pytest.approx(resolution)

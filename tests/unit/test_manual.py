@@ -44,7 +44,7 @@ def test_each_command_and_flag_is_documented_with_an_example():
             word for word in words for text in ("man/solver-auto.1", "docs/commands.md") if word not in page(text)
         ] == []
         assert name in command.epilog
-    shims = {path.name for path in distribution("solver-auto").files if path.match("bin/*-auto")} - {"solver-auto"}
+    shims = {path.name for path in distribution("solver-auto").files if path.name.endswith("-auto")} - {"solver-auto"}
     assert shims == {f"{path.stem}-auto" for path in ROOT.glob("solvers/*.toml")} | {"sat-auto"}
     assert all(shim in page(text) for shim in shims for text in ("man/solver-auto-shims.1", "docs/callers.md"))
 
@@ -56,4 +56,5 @@ def test_imports_point_down_the_table_in_the_architecture_page():
         parts = path.relative_to(ROOT / "wrapper").with_suffix("").parts
         for node in ast.walk(ast.parse(path.read_text())):
             if isinstance(node, ast.ImportFrom) and node.level == len(parts):
-                assert depth[node.module.split(".")[0]] >= depth[parts[0]], (path.name, node.module)
+                module = node.module or node.names[0].name
+                assert depth[module.split(".")[0]] >= depth[parts[0]], (path.name, module)

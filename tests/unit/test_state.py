@@ -4,9 +4,10 @@ from random import Random
 import platformdirs
 import pytest
 
-from solver_auto.core import settings
+from solver_auto.core import settings, shapes
 from solver_auto.core import system as machine
-from solver_auto.state import files, snapshots
+from solver_auto.core.privacy import masked
+from solver_auto.state import files, formats, snapshots
 from solver_auto.state.home import Home
 
 
@@ -95,3 +96,27 @@ def test_control_groups_limit_cores_and_memory(monkeypatch, system, cores, free_
     monkeypatch.setattr(machine, "allowed_cpus", lambda: set(range(16)))
     monkeypatch.setattr(os, "environ", {})
     assert (machine.cores(), machine.free_bytes(0)) == (cores, free_bytes)
+
+
+def test_an_earlier_format_is_migrated_step_by_step(tmp_path, monkeypatch):
+    files.write(path := str(tmp_path / "f.json"), {"n": 1})
+    steps = [lambda path, content: content | {"in": os.path.basename(path)}, lambda _, content: [content]]
+    with monkeypatch.context() as later:
+        later.setattr(formats, "MIGRATIONS", [*formats.MIGRATIONS, *steps])
+        files.write(path, migrated := files.read(path))
+        assert migrated == files.read(path) == [{"n": 1, "in": "f.json"}]
+    with pytest.raises(files.TooNew):
+        files.read(path)
+
+
+def test_the_fields_that_a_call_expects_are_those_of_the_plans():
+    for method, shape in {"model": shapes.Plan, "leaderboard": shapes.Board, "regression": shapes.Forecast}.items():
+        assert {*formats.PLAN_FIELDS[method].split()} == shape.__required_keys__ | shapes.Briefing.__required_keys__
+
+
+def test_only_numbers_and_keywords_of_the_users_settings_are_kept_as_they_are():
+    plain = {"limits/gap": "1.5e-4", "presolve": "off", "restarts": "x,100,1.5", "t": "-.5"}
+    assert masked(plain) == plain
+    for text in ("/home/a", "model.lp", "..", "two words", "5\t# note", '"quoted"', "C:\\data", "x" * 40):
+        hidden = masked({"name": text})
+        assert text not in str(hidden) and masked(hidden) == hidden != masked({"name": text + "/"})

@@ -126,8 +126,6 @@ class Contract:
             return run_alone(request, values, str(self._folder), cap_seconds, holds)
         except subprocess.TimeoutExpired:
             return None
-        except Unreadable, ValueError:
-            return Result("unreadable")
 
     def _check_shim(self, arguments: list[str], bare: Result, path: Path) -> None:
         settings = {"home": str(self._folder / "state"), "mode": "frozen", "keep": 0, "race_log": ""}

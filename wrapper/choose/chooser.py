@@ -57,6 +57,7 @@ class Chooser:
         # Luck is multiplied by an odd number, so that these calls are not those that explore the most, or the least.
         is_yardstick = occasion.luck is not None and occasion.luck * 37 % 256 < 256 * self._briefing["yardstick"]
         self.is_alone = is_yardstick or occasion.pinned is not None
+        self.needs_confirming = False  # Most answers here are of the kind that only the user's own settings may give.
         self.late_seconds = 0.0  # Until then the first lane runs alone.
         self.hatch_seconds = EARLIEST_HATCH_SECONDS if occasion.strategy["hatch"] else math.inf
         self.deep_seconds = math.inf  # From when deep features repay their cost.

@@ -63,6 +63,7 @@ class ModelChooser(Chooser):
         self.hatch_seconds = max(
             self.hatch_seconds, plan["idle_seconds"] + seconds * math.exp(HATCH_DEVIATIONS * plan["spread"])
         )
+        self.needs_confirming = math.sumprod(plan["confirming"], self._point) > 0
         self.safe_seconds = math.inf if plan["safe_seconds"] is None else plan["safe_seconds"]
         if self._may_deepen:
             worth = (plan["deep_seconds"] or DEEP_SECONDS + check_seconds) / (DEEP_TOLL + plan["deep_saving"])
@@ -94,7 +95,7 @@ class ModelChooser(Chooser):
 
     def ranked(self, width: int) -> Iterator[Configuration]:
         luck, is_lone = self.occasion.luck, width <= 1
-        needs_own = self._plan and self._is_familiar and math.sumprod(self._plan["confirming"], self._point) > 0
+        needs_own = self.needs_confirming
         if needs_own or (self.late_seconds and not is_lone):
             self.explain("most answers here need confirming" if needs_own else "it may be too short a solve to tune")
             yield {}

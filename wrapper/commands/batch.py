@@ -19,10 +19,9 @@ from ..dialects.request import FAILED, KILLED, REFUSED, SOLVED
 from ..instances.compressed import plain_bytes
 from ..instances.registry import look_at
 from ..jobs.backlog import Backlog, Claim, Row
-from ..jobs.crew import hire
+from ..jobs.crew import OUT, hire
 from ..jobs.job import Done, Job
 from ..learn.ordering import ordered
-from ..state.home import key_of
 from . import options
 from .lookup import arguments_for, dialect_of, home_of, main_workload
 from .printing import complain, counted, progress, say
@@ -59,6 +58,8 @@ def command(solver: str, files: Sequence[Path], out: Path, passed: list[str], **
     keys = _keys(left, how["order"], kind.instance_format, solver, settings)
     left = [*map(Path, ordered([*keys], keys, how["descending"], how["grouped"]))]
 
+    template = [word.replace("{out}", OUT) for word in passed]
+
     def jobs() -> Iterator[tuple[Claim, Job, str]]:
         for path in left * 2:  # The second time round, for those that an overlapping run had claimed, and then died.
             if claim := backlog.claim(path):
@@ -66,7 +67,7 @@ def command(solver: str, files: Sequence[Path], out: Path, passed: list[str], **
                     if not path.is_file():
                         raise Mistake("it is not a file")
                     streams: Any = {"stdout": str(claim.drafts[".out"]), "stderr": str(claim.drafts[".err"])}
-                    yield claim, Job(solver, arguments_for(kind, path, passed), {}, **streams), str(claim.stem)
+                    yield claim, Job(solver, arguments_for(kind, path, template), {}, **streams), str(claim.stem)
                 except Mistake as error:
                     backlog.finish(claim, {"status": FAILED, "note": str(error)})
 
@@ -85,7 +86,7 @@ def _keys(paths: list[Path], order: str, instance_format: str, solver: str, sett
     if order in ("given", "name"):
         return {str(path): str(path) if order == "name" else index for index, path in enumerate(paths)}
     snapshot = main_workload(solver, settings, home_of(settings)) if order == "predicted" else None
-    plan = snapshot and home_of(settings).plan(key_of(snapshot["workload"]))
+    plan = snapshot and home_of(settings).plan(snapshot["workload"])
     keys: dict[str, Any] = dict.fromkeys(map(str, paths), 0.0)
     for path in keys:
         with contextlib.suppress(OSError, StepAside):

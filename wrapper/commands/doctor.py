@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ..binaries import PORTFOLIO, find_binary, load_solver, not_found, profile_path, solver_names
+from ..binaries import PORTFOLIO, find_binary, load_solver, not_found, profile_path, solver_names, unknown_solvers
 from ..core import system
 from ..core.exits import Mistake
 from ..core.profile import read_profile
@@ -43,7 +43,10 @@ def command(as_json: bool) -> None:
             "lanes": settings.lanes or min(cores, MOST_LANES),
             "free_bytes": system.free_bytes(0),
         },
-        "problems": settings.problems + [one["problem"] for one in solvers if one["problem"]] + state["problems"],
+        "problems": settings.problems
+        + unknown_solvers(settings)
+        + [one["problem"] for one in solvers if one["problem"]]
+        + state["problems"],
     }
     show(report, as_json, describe)
     if report["problems"]:

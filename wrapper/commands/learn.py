@@ -14,10 +14,11 @@ def command() -> None:
 
     A learner does this unasked. Run it before you copy the state folder, as into an image or a cache.
     """
-    from ..learn.fold import fold
+    from ..learn.fold import fold, replace_missing_plans
 
     home = Home(settings_now(to_write=True).home)
     solves, problems = fold(home, Random())
+    replace_missing_plans(home, Random())
     upkeep.tidy(home)
     say(f"Learned from {counted(len(solves), 'new call')}.")
     for problem in problems:

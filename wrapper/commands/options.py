@@ -1,5 +1,6 @@
 """The parts of a command line that several commands have."""
 
+import codecs
 import os
 import re
 import sys
@@ -90,6 +91,10 @@ def instances(given: Sequence[Path], instance_format: str, skipping: Path | None
 def _listed_on_stdin() -> list[Path]:
     if len(content := sys.stdin.buffer.read(MOST_LIST_BYTES + 1)) > MOST_LIST_BYTES:
         raise Mistake(f"the list on stdin is over {MOST_LIST_BYTES >> 20} MiB; give it in parts")
-    text = content.decode("utf-8-sig", "surrogateescape")
+    is_utf16 = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))  # As PowerShell and Notepad save it.
+    text = content.decode("utf-16", "replace") if is_utf16 else content.decode("utf-8-sig", "surrogateescape")
     lines = text.split("\0") if "\0" in text else re.split(r"\r\n|\r|\n", text)
+    # Wide text without a mark falls into single characters, among them `.` and `/`.
+    if "\0" in text and sum(len(line) < 2 for line in lines[:-1]) > len(lines) / 2:
+        raise Mistake("the list on stdin is not plain text; save it as UTF-8")
     return [Path(line if os.path.lexists(line) else line.strip()) for line in lines if line.strip()]

@@ -9,7 +9,6 @@ import click
 from ..choose.chooser import features_for
 from ..core.exits import Mistake, StepAside
 from ..instances.instance import Unreadable
-from ..state.home import key_of
 from .lookup import case_for, catch_up, main_workload
 from .options import json_option, settings_now, solver_argument, subcommand, workload_option
 from .printing import duration, show, table, values
@@ -30,7 +29,7 @@ def command(solver: str, file: Path, workload: str | None, as_json: bool, passed
     case = case_for(solver, file, passed, settings)
     pinned = case.workload["pinned"]
     if not case.plan and not passed and (usual := main_workload(solver, settings, home)):
-        case.plan, pinned = home.plan(key_of(usual["workload"])), usual["workload"]["pinned"]
+        case.plan, pinned = home.plan(usual["workload"]), usual["workload"]["pinned"]
     instance = case.instance
     try:
         features = features_for(case.strategy, instance.features, lambda size: instance.load().feature_set(size))

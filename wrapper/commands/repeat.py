@@ -7,10 +7,12 @@ import tempfile
 from pathlib import Path
 
 from ..core.exits import Mistake, StepAside
+from ..core.inputs import InputChanged, stamp
 from ..core.intake import Intake
 from ..core.settings import Settings
 from ..core.shapes import Configuration, LaneRecord, Record
 from ..dialects.request import LINE_BUFFERED, Request, Slot
+from ..instances.compressed import fingerprint
 from .lookup import dialect_of, request_for, sample_case
 
 
@@ -25,12 +27,14 @@ def command_line(record: Record, lane: LaneRecord, settings: Settings) -> str:
         arguments += call["arguments"][1:]
     try:
         with contextlib.chdir(call["folder"]):
+            _require_same_inputs(record)
             request = request_for(solver, Intake(arguments, dict(os.environ), call["script"]), settings)
             steps = _steps(request, configuration, call["threads"], call["variables"])
-    except StepAside, OSError:  # A modelling library has deleted its files.
+    except InputChanged, StepAside, OSError:  # As when a modelling library has deleted its files.
         with contextlib.suppress(Mistake), sample_case(solver, settings) as case:
             steps = _steps(case.request, configuration, call["threads"], call["variables"])
-            return f"{_joined(steps)}  # The call's files are gone: put in your instance, and add your own options."
+            advice = "put in your instance, and add your own options"
+            return f"{_joined(steps)}  # The call's files are gone or have changed: {advice}."
         return ""
     except Mistake:  # The solver is not on this machine.
         return ""
@@ -38,21 +42,28 @@ def command_line(record: Record, lane: LaneRecord, settings: Settings) -> str:
     return line + "  # With the instance on stdin." * (call["instance"] == "-")
 
 
+def _require_same_inputs(record: Record) -> None:
+    """Otherwise the command would solve another problem. A fingerprint only samples a file; a stamp is exact."""
+    call = record["call"]
+    if call["instance"] != "-" and (
+        not os.path.isfile(call["instance"]) or fingerprint(call["instance"]) != record["fingerprint"]
+    ):
+        raise InputChanged
+    if any(stamp(path) != taken for path, taken in call.get("inputs", {}).items()):
+        raise InputChanged
+
+
 def _joined(steps: list[str]) -> str:
     return steps[0] if len(steps) == 1 else f"({' && '.join(steps)})"
 
 
 def _steps(request: Request, configuration: Configuration, threads: int | None, variables: dict[str, str]) -> list[str]:
-    """Files that the lane needs, such as its options, are written to a new folder `$d`."""
+    """Files that the lane needs, such as its options, go to a new folder `$d`. So do those that it writes."""
     request.wants_solution = False
     with tempfile.TemporaryDirectory() as folder:
         command = request.command(configuration, Slot(folder, threads=threads))
 
         def quote(word: str) -> str:
-            for name, output in sorted(request.outputs.items(), reverse=True):
-                word = word.replace(
-                    os.path.join(folder, name), os.path.abspath(output.path) if command.cwd else output.path
-                )
             return '"$d"'.join(part and shlex.quote(part) for part in word.split(folder)) or "''"
 
         steps = []
@@ -62,6 +73,7 @@ def _steps(request: Request, configuration: Configuration, threads: int | None, 
             steps.append((f"ln -s {quote(os.readlink(path))} " if path.is_symlink() else making) + quote(str(path)))
         argv = command.argv[len(LINE_BUFFERED) :] if command.argv[0] == LINE_BUFFERED[0] else command.argv
         words = [f"{name}={quote(value)}" for name, value in variables.items()] + [*map(quote, argv)]
+        steps += ['echo "Its files are in $d" >&2'] * bool(request.outputs)
         steps += ['cd "$d"'] * bool(command.cwd)
         steps.append(" ".join(words + [f"<{quote(command.stdin)}"] * (command.stdin != os.devnull)))
-    return ["d=$(mktemp -d)"] * any('"$d"' in step for step in steps) + steps
+    return ["d=$(mktemp -d)"] * any('$d"' in step for step in steps) + steps

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from ..binaries import unknown_solvers
 from ..learn.overview import overview
 from ..state.home import Home
 from .options import json_option, settings_now, subcommand
@@ -16,7 +17,9 @@ def command(as_json: bool) -> None:
 
     Also why calls went to the real solver, and any damage to the state.
     """
-    show(overview(Home(settings_now().home, writable=False)).summary(), as_json, describe)
+    settings = settings_now()
+    status = overview(Home(settings.home, writable=False)).summary()
+    show(status | {"problems": unknown_solvers(settings) + status["problems"]}, as_json, describe)
 
 
 def title(workload: dict[str, Any]) -> str:

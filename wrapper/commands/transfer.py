@@ -4,7 +4,6 @@ import os
 import re
 import shutil
 import sys
-from pathlib import Path
 from random import Random
 
 import click
@@ -12,7 +11,7 @@ import click
 from ..core.exits import Mistake
 from ..core.settings import PLAIN_NAME
 from ..learn.accounts import whole_tally
-from ..state import files, kept, snapshots
+from ..state import config, files, kept, snapshots
 from ..state.home import LEDGER, Home, key_of
 from .lookup import catch_up
 from .options import json_option, settings_now, solver_argument, subcommand, workload_option
@@ -30,13 +29,13 @@ def snapshot(name: str | None, delete: bool, as_json: bool) -> None:
     """
     settings = settings_now(to_write=name is not None)
     if name is None:
-        names = [one for one in files.names(settings.snapshot_home("")) if not one.endswith(files.DRAFT)]
+        names = [one for one in files.names(settings.snapshot_home("")) if _is_snapshot(settings.snapshot_home(one))]
         show(names, as_json, lambda _: names or ["There is no snapshot. `solver-auto snapshot NAME` makes one."])
         return
     if not re.fullmatch(PLAIN_NAME, name):
         raise Mistake("a snapshot's name may have only letters, digits, - and _")
     target = settings.snapshot_home(name)
-    if os.path.exists(target) != delete:
+    if not _is_snapshot(target) if delete else os.path.lexists(target):
         raise Mistake(f"there is no snapshot {name}" if delete else f"{name} exists; take another name, or --delete it")
     if delete:
         shutil.rmtree(target)
@@ -44,15 +43,21 @@ def snapshot(name: str | None, delete: bool, as_json: bool) -> None:
         return
     home, copy = catch_up(settings), Home(files.draft_of(target))
     files.make_folder(copy.path)
-    for key in set(files.names(home.workloads)) - {LEDGER}:
+    for key in set(home.names(home.workloads)) - {LEDGER}:
         if (seen := snapshots.view(home, key)).snapshot:
             snapshots.commit(copy, seen, seen.snapshot)
-    plans = map(home.plan_path, files.names(home.workloads))
-    for path in [*plans, *map(str, [*Path(home.cache).glob("*-*.json"), *Path(home.steerings).glob("*.json")])]:
+    solvers = (path for path in home.paths(home.cache) if os.path.basename(path).rpartition("-")[0] != config.COPY)
+    for path in [*map(home.plan_path, home.names(home.workloads)), *solvers, *home.paths(home.steerings)]:
         if content := files.read_or_none(path):
             files.write(os.path.join(copy.path, os.path.relpath(path, home.path)), content, durable=True)
     os.rename(copy.path, target)
     say(f"Calls with SOLVER_AUTO_SNAPSHOT={name} now use the state as it stands.")
+
+
+def _is_snapshot(path: str) -> bool:
+    """And not a draft, or a folder of the user's."""
+    is_like_ours = {*files.names(path)} <= {"cache", "steering", "workloads"}
+    return os.path.isdir(path) and is_like_ours and not path.endswith(files.DRAFT)
 
 
 @subcommand("solver-auto forget cbc --workload nightly")

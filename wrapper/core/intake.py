@@ -7,6 +7,7 @@ import time
 
 from . import process
 from .exits import StepAside
+from .inputs import Inputs
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,16 +15,6 @@ if TYPE_CHECKING:
 
 BLOCK_BYTES = 1 << 20
 SCRIPT_SILENCE_SECONDS = 0.25
-
-
-def is_stream(path: str | None) -> bool:
-    """Whether lanes cannot each open this for themselves. None is stdin."""
-    if path is None or path.startswith(("/dev/fd/", "/dev/stdin", "/proc/")):
-        return True
-    try:
-        return not stat.S_ISREG(os.stat(path).st_mode)
-    except OSError:
-        raise StepAside("missing instance") from None
 
 
 class Intake:
@@ -34,6 +25,7 @@ class Intake:
         self.environment = environment
         self.began = time.monotonic()
         self.is_live = script is None
+        self.inputs = Inputs()
         self.script = ""  # The commands that came on stdin.
         # What was taken is the content of `_copy`, then `_held`. The rest is still in `_source`.
         self._path: str | None = None

@@ -15,10 +15,11 @@ if TYPE_CHECKING:
 DIALECTS = ("dimacs", "minisat", "ubcsat", "cbc", "cplex", "glpsol", "highs", "scip")
 MOST_BYTES = 1 << 20
 MOST_PARAMETERS = 500
-_TOP = {"dialect": str, "forbidden": list, "presets": list}
+_TOP = {"dialect": str, "forbidden": list, "presets": list, "exceptions": list}
 _TOP |= dict.fromkeys(["version", "listing", "grammar", "parameters", "experience"], dict)
 _PARAMETER: dict[str, Any] = {"values": list, "range": list, "around": int | float, "log": bool, "when": dict}
 _PARAMETER |= {"default": int | float | str, "risky": bool | list, "also": list, "governs": list}
+_EXCEPTION = {"versions": str, "without": list, "grammar": dict, "listing": dict}
 _DIMACS = {
     **dict.fromkeys(["files", "dash", "compressed", "unsupported_variables"], list),
     **dict.fromkeys(["exit_codes", "roles"], dict),
@@ -42,7 +43,7 @@ def read_profile(path: str) -> dict[str, Any]:
         raise Mistake(f"{place_in(path, text, *keys)}: {cause}")
     exit_codes = {"0": "stopped", "10": "solved", "20": "unsatisfiable"}
     profile["grammar"] = {"files": ["instance"], "exit_codes": exit_codes, "roles": {}} | profile["grammar"]
-    return {"forbidden": [], "presets": [], "experience": {}} | profile
+    return {"forbidden": [], "presets": [], "exceptions": [], "experience": {}} | profile
 
 
 def _wrong_keys(table: dict[str, Any], kinds: dict[str, Any], *keys: str) -> Iterator[tuple[str, ...]]:
@@ -58,15 +59,9 @@ def _mistakes(profile: dict[str, Any]) -> Iterator[tuple[str, ...]]:
     yield from _wrong_keys(profile, _TOP)
     if profile["dialect"] not in DIALECTS:
         yield f"the dialect must be one of {', '.join(DIALECTS)}", "dialect"
-    for table, group in (("version", "version"), ("listing", "name")):
-        if table in profile:
-            yield from _wrong_keys(question := profile[table], {"arguments": list, "pattern": str}, table)
-            if len(question) < 2 or not all(isinstance(word, str) for word in question["arguments"]):
-                yield f"[{table}] needs a list of text as its arguments, and a pattern", table
-            try:
-                re.compile(question["pattern"]).groupindex[group]
-            except re.error, KeyError:
-                yield f"the pattern must be a regular expression with a group (?P<{group}>...)", table, "pattern"
+    yield from _question_mistakes(profile)
+    for exception in profile.get("exceptions", ()):
+        yield from _exception_mistakes(exception, profile)
     if profile["dialect"] == "dimacs":
         yield from _grammar_mistakes(profile["grammar"])
     elif profile["dialect"] not in ("minisat", "ubcsat") and not {"default_gap", "roles"} <= profile["grammar"].keys():
@@ -87,6 +82,31 @@ def _mistakes(profile: dict[str, Any]) -> Iterator[tuple[str, ...]]:
         yield from _wrong_keys(preset, {"values": dict, "speedup": int | float}) if isinstance(preset, dict) else ()
         if not isinstance(preset, dict) or len(preset) < 2 or preset["speedup"] <= 0:
             yield "each of [[presets]] needs values, and a speedup above 0", "presets"
+
+
+def _question_mistakes(tables: dict[str, Any]) -> Iterator[tuple[str, ...]]:
+    for table, group in (("version", "version"), ("listing", "name")):
+        if table in tables:
+            yield from _wrong_keys(question := tables[table], {"arguments": list, "pattern": str}, table)
+            if len(question) < 2 or not all(isinstance(word, str) for word in question["arguments"]):
+                yield f"[{table}] needs a list of text as its arguments, and a pattern", table
+            try:
+                re.compile(question["pattern"]).groupindex[group]
+            except re.error, KeyError:
+                yield f"the pattern must be a regular expression with a group (?P<{group}>...)", table, "pattern"
+
+
+def _exception_mistakes(exception: Any, profile: dict[str, Any]) -> Iterator[tuple[str, ...]]:
+    try:
+        re.compile(exception["versions"])
+    except re.error, KeyError, TypeError:
+        yield "each of [[exceptions]] needs a regular expression as its versions", "exceptions"
+    yield from _wrong_keys(exception, _EXCEPTION, "exceptions")
+    yield from _question_mistakes(exception)
+    if profile["dialect"] == "dimacs":
+        yield from _grammar_mistakes(exception.get("grammar", {}))
+    if not all(isinstance(name, str) and name in profile["parameters"] for name in exception.get("without", ())):
+        yield "'without' must be a list of this profile's parameters", "exceptions", "without"
 
 
 def _grammar_mistakes(grammar: dict[str, Any]) -> Iterator[tuple[str, ...]]:

@@ -4,7 +4,7 @@ import os
 import re
 import sys
 
-from . import strategies
+from . import strategies, system
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -62,24 +62,35 @@ class Settings:
             elif isinstance(value, dict | list) if name in NAMES else not isinstance(value, dict):
                 self._blame_file(f"'{name}' must be {'one value' if name in NAMES else 'a table'}", name)
                 self._config = {other: one for other, one in self._config.items() if other != name}
-        for name in self._config.get("solvers", {}).keys() & set(NAMES):
-            self._blame_file(f"'{name}' must come before [solvers], or it is taken for a solver", "solvers", name)
+        self.solver_paths: dict[str, str] = {}  # Of the file, by names in lower case.
+        for name, path in self._config.get("solvers", {}).items():
+            if name in NAMES:
+                self._blame_file(f"'{name}' must come before [solvers], or it is taken for a solver", "solvers", name)
+            elif not isinstance(path, str):
+                self._blame_file(f'under [solvers], write {name} = "/path/to/the/program"', "solvers", name)
+            else:
+                self.solver_paths[name.lower().removesuffix("-auto")] = path
 
-        self.home = self.live_home = os.path.abspath(os.path.expanduser(self._text("home") or data_folder()))
+        self.home = self.live_home = system.absolute(os.path.expanduser(self._text("home") or data_folder()))
+        if not self.home:
+            self._reject("home", "absolute, since the working folder has been deleted")
         self.workload = self._text("workload")
         self.race_log = os.path.expanduser(self._text("race_log"))
         self.mode = self._text("mode").strip().lower() or "learn"
         if self.mode not in MODES:
             self._reject("mode", f"one of {', '.join(MODES)}")
             self.mode = "learn"
+        self.may_write = self.mode == "learn" and bool(self.home)  # To the live state, even if calls use a snapshot.
         self.lanes = self._number("lanes", 1, MOST_LANES)
         self.keep = self._number("keep", 0, MOST_KEPT) or 0
         self.strategy_name = self._text("strategy").strip() or "default"
         self.strategy = self.strategy_named(self.strategy_name)
+        self.lacks_snapshot = False
         if snapshot := self._text("snapshot").strip():
             self.home = self.snapshot_home(snapshot)
             self.mode = "off" if self.mode == "off" else "frozen"
             if not re.fullmatch(PLAIN_NAME, snapshot) or not os.path.isdir(self.home):
+                self.lacks_snapshot = True
                 self._reject("snapshot", "one that `solver-auto snapshot NAME` has made")
 
     def snapshot_home(self, name: str) -> str:
@@ -99,8 +110,8 @@ class Settings:
         return options | {"lanes": self.lanes} if self.lanes and "lanes" in options else options
 
     def solver_path(self, solver: str) -> str:
-        path = self._environ.get(solver_variable(solver)) or self._config.get("solvers", {}).get(solver, "")
-        return os.path.expanduser(str(path))
+        path = self._environ.get(solver_variable(solver)) or self.solver_paths.get(solver.lower(), "")
+        return os.path.expanduser(path)
 
     def _text(self, name: str) -> str:
         return self._environ.get(PREFIX + name.upper()) or str(self._config.get(name, ""))

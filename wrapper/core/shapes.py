@@ -78,6 +78,14 @@ class Solver(TypedDict):
     failed_at: NotRequired[float]  # When the binary did not answer, in Unix time.
 
 
+class Scales(TypedDict):
+    """The sizes of an instance's numbers, which tell how far floating point may lead a solver astray."""
+
+    span: float  # The largest coefficient over the smallest, with 1 counted among them.
+    resolution: float  # The least difference between two objective values that a user would care about.
+    sense: int  # 1 to minimise, -1 to maximise.
+
+
 class Steering(TypedDict):
     """What the operator has decided for one solver and workload name."""
 
@@ -163,6 +171,7 @@ class Call(TypedDict):
     folder: str
     arguments: list[str]
     script: str
+    inputs: NotRequired[dict[str, list[int]]]  # The stamps of the files that it read.
     variables: dict[str, str]  # The solver's options that came from the environment.
     threads: int | None  # Of each lane, where we set them.
     width: str  # Why it had no more lanes.

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 IS_LINUX = sys.platform == "linux" and "SOLVER_AUTO_POSIX" not in os.environ  # The tests force the other way.
 CGROUPS = "/sys/fs/cgroup"
+RESERVE_BYTES = 16 << 20
 
 
 def _text(path: str) -> str:
@@ -123,6 +124,25 @@ def free_bytes(own_bytes: int) -> float:
                 used = int(_words(f"{folder}/{usage_file}")[0]) - (_field(f"{folder}/memory.stat", cache) or 0)
                 amounts.append(int(limit[0]) - used)
     return min(amounts)
+
+
+def temporary_folder() -> str:
+    folder = os.environ.get("TMPDIR", "")
+    return (os.access(folder, os.W_OK) and absolute(folder)) or "/tmp"
+
+
+def absolute(path: str) -> str:
+    """Empty if the path is relative and the working folder has been deleted."""
+    try:
+        return os.path.abspath(path)
+    except FileNotFoundError:
+        return ""
+
+
+def spare_bytes(folder: str) -> float:
+    """On its disk, less a reserve for others."""
+    disk = os.statvfs(folder)
+    return disk.f_bavail * disk.f_frsize - RESERVE_BYTES if disk.f_blocks else math.inf
 
 
 def resident_bytes(pid: int) -> int:

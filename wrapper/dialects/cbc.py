@@ -1,11 +1,12 @@
 """Cbc 2.10 and the development line: settings and actions, executed from left to right."""
 
+import math
 import os
+import re
 
 from ..core.exits import StepAside
-from ..core.space import spell_out
-from .mip import PRIVATE_SOLUTION, MipRequest, number_after
-from .request import FAILED, NO_OPTIMUM, SOLVED, STOPPED, Command, Result, read_file
+from .mip import NUMBER, PRIVATE_SOLUTION, MipRequest, number_after
+from .request import FAILED, NO_OPTIMUM, SOLVED, STDOUT, STOPPED, Command, Result, read_file
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,6 +23,9 @@ _STATUSES = {
     b"Unbounded": NO_OPTIMUM,
     b"Stopped": STOPPED,
 }
+_SENSES = ("max", "maximize", "min", "minimize", "direction")
+_HEAD_BYTES = 1 << 16  # Of a log: the part that tells how the model was read.
+_MAXIMISES = b"Switching back to maximization"
 
 
 class CbcRequest(MipRequest):
@@ -39,11 +43,14 @@ class CbcRequest(MipRequest):
         super().__init__(solver, binary, intake)
         self._words = words = list(intake.arguments)
         self._private: dict[int, str] = {}  # Positions in `_words` that name an output.
+        self._read: dict[int, str] = {}  # Likewise, an input.
         self._solve_at: int | None = None
+        self._is_sense_given = False
         # A model without `-import` is read only as the first argument, so our settings follow it.
-        self._first = int(bool(words) and not words[0].startswith("-") and os.path.isfile(words[0]))
+        self._first = int(bool(words) and not words[0].startswith("-") and self.inputs.take(words[0]))
         if self._first:
             self.set_instance(words[0])
+            self._read[0] = words[0]
             words += ["-solve"] * (len(words) == 1)
         position = self._first
         while position < len(words):
@@ -57,6 +64,7 @@ class CbcRequest(MipRequest):
         name, role = self.resolve([word.lower()], abbreviated=len(word) > 2)
         if role is None:
             raise StepAside("unsupported option")
+        self._is_sense_given |= name in _SENSES
         if role == "quit":
             return len(self._words)
         if role == "action":
@@ -85,9 +93,10 @@ class CbcRequest(MipRequest):
             raise StepAside("not one solve")
         elif role == "model":
             self.set_instance(value)
+            self._read[position] = value
         elif role == "input":
-            if not os.path.isfile(value):
-                raise StepAside("missing input file")
+            self.add_input(value)
+            self._read[position] = value
             if name == "priorityin":  # A cost strategy would replace the user's priorities.
                 self.pinned["coststrategy"] = name
         else:
@@ -95,12 +104,14 @@ class CbcRequest(MipRequest):
         return position + 1
 
     def flags(self, configuration: Configuration) -> list[str]:
-        return _flags(spell_out(self.solver["space"], configuration))
+        return _flags(self.spelled_out(configuration))
 
     def command(self, configuration: Configuration, slot: Slot) -> Command:
         words = list(self._words)
         for position, name in self._private.items():
             words[position] = os.path.join(slot.folder, name)
+        for position, path in self._read.items():
+            words[position] = words[position].removesuffix(path) + self.inputs.source(path)
         solve = self._solve_at or 0
         if self.solution_name == PRIVATE_SOLUTION and self.wants_solution:
             words[solve + 1 : solve + 1] = ["-solution", os.path.join(slot.folder, PRIVATE_SOLUTION)]
@@ -121,15 +132,29 @@ class CbcRequest(MipRequest):
         bound = number_after(rb"(?:Lower|Upper) bound:", self.log(folder)) if status == STOPPED else None
         return Result(status, number_after(b"objective value", headline), bound)
 
+    def progress(self, folder: str) -> Result:
+        """Cbc 2.10 logs a maximisation's incumbents negated, and the development line does not."""
+        sense = -1 if _MAXIMISES in read_file(os.path.join(folder, STDOUT))[:_HEAD_BYTES] else 1
+        log = self.log(folder)
+        values = [sense * float(text) for text in re.findall(rb"(?m)^Cbc00\d\dI Integer solution of " + NUMBER, log)]
+        values += map(float, re.findall(rb"Root node heuristics \S+ best " + NUMBER + b" in ", log))
+        return (
+            Result(STOPPED, values[-1], -sense * math.inf) if values and not self._is_sense_given else Result(STOPPED)
+        )
+
     def solution(self, folder: str) -> bytes:
-        """Lines hold an index, a name, a value and a dual. Rows, if listed, come first and count from 0 too."""
-        columns: list[bytes] = []
+        """Lines hold an index, a name, a value and a dual. Rows, if listed, come first and count from 0 too.
+
+        If one name is too long or has odd characters, cbc calls every column x and its index.
+        """
+        columns: list[tuple[bytes, bytes, bytes]] = []
         for line in read_file(os.path.join(folder, self.solution_name))[:].splitlines()[1:]:
             index, *name, value, _ = line.removeprefix(b"**").split()
             if index == b"0":
                 columns.clear()
-            columns.append(b" ".join([*name, value]))
-        return b"\n".join(columns)
+            columns.append((index, b" ".join(name), value))
+        is_renamed = all(name == b"x" + index for index, name, _ in columns)
+        return b"\n".join(b"%s %s" % (b"#" + index if is_renamed else name, value) for index, name, value in columns)
 
     def present(self, lines: bytes, folder: str) -> bytes:
         lines = lines.replace(os.fsencode(f" -solution {os.path.join(folder, PRIVATE_SOLUTION)}"), b"")

@@ -5,7 +5,7 @@ import re
 
 from ..core.exits import StepAside
 from .cplex_script import MODELS, SOLVES, Step, steps
-from .mip import PRIVATE_SOLUTION, MipRequest, number_after, read_settings, write_lines
+from .mip import PRIVATE_SOLUTION, MipRequest, number_after, write_lines
 from .request import FAILED, NO_OPTIMUM, REFUSED, SOLVED, STDERR, STDOUT, STOPPED, Command, Output, Result, read_file
 from .script import ends_with_quit, keyword, spell
 
@@ -20,6 +20,11 @@ if TYPE_CHECKING:
 _LOG = "cplex.log"
 _SUMMARY = rb"(?m)^(?:CPLEX> )*(?:MIP|Presolve|Barrier|Network|\w+ simplex) - (.*)"
 _LICENCE_ERROR = rb"CPLEX Error +(1016|32\d\d\d)\b"
+# What our own `write` says is the first such text after the solve. Any other is about the caller's commands.
+_OUR_WRITE = (
+    rb"((?:Solution time =|CPLEX Error +(?:1016|32\d\d\d)\b)(?s:.*?))"
+    rb"(?:(?:Incumbent s|S)olution written to file '%s'\.|CPLEX Error +1217: .*(?:\nNo file written\.)?)\n"
+) % re.escape(PRIVATE_SOLUTION.encode())
 _OLD_NAMES = {
     "TILIM": "timelimit",
     "THREADS": "threads",
@@ -29,9 +34,10 @@ _OLD_NAMES = {
 
 
 class CplexRequest(MipRequest):
-    """Lanes run in their own folders, since CPLEX writes its log and its node files where it runs."""
+    """Lanes run in their own folders, since CPLEX writes its log where it runs."""
 
     conclusion = _SUMMARY + rb"|CPLEX Error"
+    progress_line = rb"(?m)^\*.* (?P<incumbent>-?\d\S*\.\S+) +(?P<bound>-?\d\S*\.\S+) +(?:\d+ +)?\S+%"
 
     @classmethod
     def arguments_for(cls, path: str, options: Sequence[str] = ()) -> list[str]:
@@ -49,7 +55,7 @@ class CplexRequest(MipRequest):
         if self._mode == "-c":
             lines = rest
         elif self._mode == "-f" and len(rest) == 1:
-            lines = read_settings(rest[0])
+            lines = self.read_settings(rest[0])
         elif not intake.arguments:
             lines = intake.read_script(ends_with_quit)
         else:
@@ -58,7 +64,7 @@ class CplexRequest(MipRequest):
         self._would_ask = len(binary) == 1 and intake.is_live  # Our runner overwrites files unasked.
         self._steps: list[Step] = []
         self._private: dict[Step, str] = {}
-        self._inputs: dict[str, str] = {}  # Absolute path -> the caller's.
+        self._working_folder = os.getcwd()
         self._first_solve: Step | None = None
         self.add_output(_LOG, Output(_LOG, is_text=True, is_log=True))
         script = list(steps(lines))
@@ -103,19 +109,23 @@ class CplexRequest(MipRequest):
         elif step.kind() == "prm":
             if self.pinned or self.limit_seconds or self.limits_work:
                 raise StepAside("a parameter file resets earlier settings")
-            for name, *value in filter(None, map(str.split, read_settings(path)[1:])):
+            for name, *value in filter(None, map(str.split, self.read_settings(path)[1:])):
                 if not name.startswith("#"):
                     modern = _OLD_NAMES.get(name.removeprefix("CPX_PARAM_"), name.removeprefix("CPXPARAM_"))
                     self.note(*self.resolve(modern.lower().split("_"), abbreviated=False), " ".join(value))
-        elif not os.path.isfile(path):
-            raise StepAside("missing input file")
-        step.words[1] = os.path.join(os.getcwd(), path)
-        self._inputs[step.words[1]] = path
+        else:
+            self.add_input(path)
+
+    def note(self, name: str, role: str | None, value: str) -> None:
+        """Such files belong in the caller's working folder, where a lane that is killed would leave them behind."""
+        if role == "node_files" and value not in ("0", "1"):
+            raise StepAside("node files on disk")
+        super().note(name, "setting" if role == "node_files" else role, value)
 
     def export(self, configuration: Configuration) -> str:
         spellings = {word.lower(): word for word in self._grammar["capitals"]}
         lines = [f"CPLEX Parameter File Version {self.solver['version']}"]
-        for name, value in configuration.items():
+        for name, value in self.spelled_out(configuration).items():
             words = (spellings.get(word, word.title()) for word in name.split("/"))
             lines.append(f"CPXPARAM_{'_'.join(words)} {value}")
         return "\n".join([*lines, ""])
@@ -124,10 +134,12 @@ class CplexRequest(MipRequest):
         lines = []
         for step in self._steps:
             words = list(step.words)
-            if step in self._private:
+            if step.verb == "read":
+                words[1] = self._from_lane(words[1])
+            elif step in self._private:
                 words[1 + step.sets_log()] = os.path.join(slot.folder, self._private[step])
             if step is self._first_solve:  # Here, since reading a parameter file resets what it does not name.
-                values = configuration | self.overrides(slot)
+                values = self.spelled_out(configuration) | self.overrides(slot)
                 lines += [f"set {name.replace('/', ' ')} {value}" for name, value in values.items()]
             lines.append(spell(words))
             if step is self._first_solve and self.solution_name == PRIVATE_SOLUTION and self.wants_solution:
@@ -138,6 +150,9 @@ class CplexRequest(MipRequest):
         if self._mode == "-f":
             return Command([*self.binary, "-f", script], cwd=slot.folder)
         return Command(self.binary, stdin=script, cwd=slot.folder)
+
+    def _from_lane(self, path: str) -> str:
+        return os.path.join(self._working_folder, self.inputs.source(path))
 
     def result(self, folder: str, exit_code: int) -> Result:
         """The first summary counts: after a time-out, the fixed LP's still says "Optimal"."""
@@ -153,6 +168,9 @@ class CplexRequest(MipRequest):
         is_optimal = summary.startswith((b"optimal", b"integer optimal")) and b"unscaled" not in summary
         bound = number_after(b"Current MIP best bound =", log[found.end() : found.end() + 200])
         objective = number_after(b"Objective =", found[1]) if is_optimal or b"integer feasible" in summary else None
+        if objective is not None:  # PuLP's solution is that of the fixed LP, which may be better.
+            written = number_after(b'objectiveValue="', read_file(os.path.join(folder, self.solution_name))[:4096])
+            objective = objective if written is None else written
         return Result(SOLVED if is_optimal else STOPPED, objective, bound)
 
     def solution(self, folder: str) -> bytes:
@@ -162,14 +180,13 @@ class CplexRequest(MipRequest):
             raise ValueError("no solution")
         return _unescape(b"\n".join(map(b" ".join, pairs)))
 
-    def hidden_lines(self, folder: str) -> list[str]:
-        if self.solution_name != PRIVATE_SOLUTION:
-            return []
-        written = [f"{kind} written to file '{PRIVATE_SOLUTION}'." for kind in ("Incumbent solution", "Solution")]
-        return [*written, "CPLEX Error  1217: No solution exists.", "No file written."]
+    def present(self, lines: bytes, folder: str) -> bytes:
+        if self.solution_name == PRIVATE_SOLUTION:
+            lines = re.sub(_OUR_WRITE, rb"\1", lines, count=1)
+        return super().present(lines, folder)
 
     def aliases(self, folder: str) -> dict[str, str]:
-        return super().aliases(folder) | self._inputs
+        return super().aliases(folder) | {self._from_lane(path): path for path in self.inputs.stamps}
 
 
 def _unescape(text: bytes) -> bytes:

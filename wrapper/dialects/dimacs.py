@@ -5,11 +5,13 @@ What differs between them is in the `[grammar]` table of each profile; solver-au
 
 import os
 import re
+import stat
 import zlib
 
 from ..core.exits import StepAside
 from .request import (
     FAILED,
+    FILES_LOST,
     SOLVED,
     SPOOL_ALIAS,
     STDOUT,
@@ -32,6 +34,7 @@ if TYPE_CHECKING:
     from .request import Slot
 
 _COMPRESSED = (".gz", ".bz2", ".xz", ".lzma", ".zst", ".7z", ".zip")
+_PROBES = ("h", "help", "hhelp", "version")
 _COLOUR = rb"\x1b\[[0-9;]*m"
 
 
@@ -52,6 +55,14 @@ class DimacsRequest(Request):
     sample_name = "sample.cnf"
     sample = "p cnf 4 5\n1 2 3 0\n-1 -2 0\n-2 -3 4 0\n-1 3 -4 0\n2 -3 -4 0\n"
     verdicts: ClassVar[dict[str, bytes]] = {SOLVED: b"s SATISFIABLE\n", UNSATISFIABLE: b"s UNSATISFIABLE\n"}
+
+    @classmethod
+    def screen(cls, solver: Solver, binary: list[str], intake: Intake) -> None:
+        """Without the binary's listing we cannot parse its options. But a solve names a file, or has stdin to read."""
+        if named := next(filter(os.path.exists, intake.arguments), None):
+            intake.inputs.take_instance(named)
+        elif stat.S_ISCHR(os.fstat(0).st_mode) or any(word.lstrip("-") in _PROBES for word in intake.arguments):
+            raise StepAside("not a solve")
 
     def __init__(self, solver: Solver, binary: list[str], intake: Intake) -> None:
         super().__init__(solver, binary, intake)
@@ -118,6 +129,7 @@ class DimacsRequest(Request):
             raise StepAside("compressed file with an awkward name")
         elif role == "instance":
             self.instance = word
+            self.inputs.take_instance(word)
         elif (
             role == "proof"
             and word.removesuffix(_compression(word)).endswith((".cnf", ".dimacs"))
@@ -194,14 +206,14 @@ class DimacsRequest(Request):
             text = argument.text
             if argument.role == "no_model":
                 continue  # The check needs the model; `present` hides it again.
-            if argument.role == "instance" and self.instance and self.spool:
-                text = SPOOL_ALIAS
+            if argument.role == "instance" and self.instance:
+                text = SPOOL_ALIAS if self.spool else self.instance_path()
             elif argument.role in ("proof", "result") and text in private:
                 text = os.path.join(slot.folder, private[text])
-                if _compression(text) and not is_shell_safe(text):
-                    raise StepAside("compressed file with an awkward name")
             elif argument.role == "time_limit" and slot.seconds_left is not None:
                 text = str(max(1, round(slot.seconds_left)))
+            if text != argument.text and _compression(text) and not is_shell_safe(text):
+                raise StepAside("compressed file with an awkward name")
             argv += argument.words(text)
         # Left to the clock, all lanes would take the same walk.
         if (configuration or self.is_repeatable) and self._files == ["seed"]:
@@ -214,10 +226,9 @@ class DimacsRequest(Request):
 
     def result(self, folder: str, exit_code: int) -> Result:
         status = self._grammar["exit_codes"].get(str(exit_code), FAILED)
-        if status in self.verdicts and (
-            self._answer(folder).rfind(self.verdicts[status]) < 0
-            or not all(os.path.exists(os.path.join(folder, name)) for name in self.outputs)
-        ):
+        if status in self.verdicts and not all(os.path.exists(os.path.join(folder, name)) for name in self.outputs):
+            raise StepAside(FILES_LOST)
+        if status in self.verdicts and self._answer(folder).rfind(self.verdicts[status]) < 0:
             status = FAILED
         result = Result(status)
         # clasp's 30 adds that the model is the only one. Whether it sees that is luck, which our tuning must not add.

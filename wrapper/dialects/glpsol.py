@@ -24,6 +24,7 @@ _OFF = "off"  # The value of a parameter whose flag is left out.
 
 class GlpsolRequest(MipRequest):
     conclusion = rb"^(INTEGER|PROBLEM HAS|LP HAS|LP RELAX|TIME LIMIT|RELATIVE MIP|Time used|Writing)|[eE]rror"
+    progress_line = rb"(?m)^\+ *\d+: (?:mip =|>>>>>) +(?P<incumbent>-?\d\S+) [<>]= +(?P<bound>-?\d\S+) "
 
     @classmethod
     def arguments_for(cls, path: str, options: Sequence[str] = ()) -> list[str]:
@@ -36,6 +37,7 @@ class GlpsolRequest(MipRequest):
         self._private: dict[int, str] = {}  # Positions in `_words` that name an output.
         self._limit_at: int | None = None
         self._taken: set[str] = set()
+        self._has_cleared = False
         roles, parameters = self._grammar["roles"], solver["space"]["parameters"]
         choices = {f"--{value}": name for name, parameter in parameters.items() for value in parameter["values"]}
         positions = iter(range(len(words)))
@@ -43,6 +45,7 @@ class GlpsolRequest(MipRequest):
             word, role = words[position], roles.get(words[position])
             if not word.startswith("-"):
                 self.set_instance(word)
+                self._instance_at = position
             elif word in choices and word != f"--{_OFF}":
                 self.pinned[choices[word]] = word[2:]
             elif isinstance(role, list):  # It holds these parameters.
@@ -60,7 +63,7 @@ class GlpsolRequest(MipRequest):
             raise StepAside("unsupported arguments")
         self._taken.add(_SYNONYMS.get(flag, flag))
         if role in ("solution", "output", "log"):
-            self._private[position] = self.add_file(value, is_text=role == "log")
+            self._private[position] = self.add_file(value, is_log=role == "log", is_text=role == "log")
             self.solution_name = self._private[position] if role == "solution" else self.solution_name
         elif role == "time_limit" and (not value.isdecimal() or not int(value)):
             raise StepAside("unusual time limit")
@@ -69,10 +72,11 @@ class GlpsolRequest(MipRequest):
             self.note(flag[2:], role, value)
 
     def flags(self, configuration: Configuration) -> list[str]:
-        return [f"--{value}" for value in configuration.values()]
+        return [f"--{value}" for value in self.spelled_out(configuration).values()]
 
     def command(self, configuration: Configuration, slot: Slot) -> Command:
         words = list(self._words)
+        words[self._instance_at] = self.instance_path()
         for position, name in self._private.items():
             words[position] = os.path.join(slot.folder, name)
         if self._limit_at and slot.seconds_left is not None:
@@ -102,9 +106,14 @@ class GlpsolRequest(MipRequest):
         return b"\n".join(b"#%d %s" % (int(number) - 1, value) for number, value in columns)
 
     def clear_outputs(self, folder: str) -> None:
-        has_begun = read_file(os.path.join(folder, STDOUT))[:6] == b"GLPSOL"  # So it has accepted its arguments.
+        """Once it has accepted its arguments, it empties its log and deletes its other files."""
+        if self._has_cleared or read_file(os.path.join(folder, STDOUT))[:6] != b"GLPSOL":
+            return
+        self._has_cleared = True
         for output in self.outputs.values():
-            if has_begun and os.path.isfile(output.path):
+            if os.path.isfile(output.path) and output.is_log:
+                os.truncate(output.path, 0)
+            elif os.path.isfile(output.path):
                 files.remove(output.path)
 
     def present(self, lines: bytes, folder: str) -> bytes:

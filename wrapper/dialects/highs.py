@@ -4,7 +4,7 @@ import os
 import re
 
 from ..core.exits import StepAside
-from .mip import PRIVATE_SOLUTION, MipRequest, number_after, read_settings, write_lines
+from .mip import PRIVATE_SOLUTION, MipRequest, number_after, write_lines
 from .request import FAILED, NO_OPTIMUM, SOLVED, STDOUT, STOPPED, Command, Result, read_file
 
 TYPE_CHECKING = False
@@ -20,12 +20,14 @@ _STATUSES = {
     b"Primal infeasible or unbounded": NO_OPTIMUM,
 }
 _FILES = ("solution_file", "log_file", "write_model_file", "write_basis_file")
+_INPUTS = ("read_solution_file", "read_basis_file")
 _OPTIONS = "options"
 _PADDING = "\t\v\f\"' "
 
 
 class HighsRequest(MipRequest):
     conclusion = rb"^Solving report|^Model (name|status)|^Presolve.*(nfeasible|nbounded)|ERROR"
+    progress_line = rb"\d% +(?P<bound>\S+) +(?P<incumbent>\S+) +(?:\S+%|Large|inf) +\d"
 
     @classmethod
     def options_in(cls, path: str) -> list[str]:
@@ -35,7 +37,7 @@ class HighsRequest(MipRequest):
         super().__init__(solver, binary, intake)
         self._flags = self._read_flags(intake.arguments[::-1])
         self._options_path = self._flags.pop("options_file", None)
-        self._lines = read_settings(self._options_path) if self._options_path is not None else []
+        self._lines = self.read_settings(self._options_path) if self._options_path is not None else []
         self._names = []
         given = {}
         for line in self._lines:
@@ -52,14 +54,19 @@ class HighsRequest(MipRequest):
         ):
             raise StepAside("unsupported option")
 
+        self.searches_in_parallel = given.get("parallel") == "on"
+        self._starts = {name: given[name] for name in _INPUTS if given.get(name)}
+        for path in self._starts.values():
+            self.add_input(path)
         if given.get("output_flag", "").lower() in ("false", "f", "off", "0"):
             given.setdefault("log_file", "")
         self._unasked = [name for name in ("log_file", "solution_file") if name not in given]
-        given.setdefault("log_file", "Highs.log")
+        given.setdefault("log_file", self._grammar.get("log_file", "Highs.log"))
         self._files = {
             name: self.add_file(given[name], is_log=name == "log_file") for name in _FILES if given.get(name)
         }
         self.solution_name = self._files.setdefault("solution_file", PRIVATE_SOLUTION)
+        self.log_name = self._files.get("log_file", STDOUT)
 
     def _read_flags(self, words: list[str]) -> dict[str, str]:
         flags = {}
@@ -83,15 +90,18 @@ class HighsRequest(MipRequest):
         return name.strip(_PADDING), value.strip(_PADDING)
 
     def export(self, configuration: Configuration) -> str:
-        return self.settings_file([f"{name}={str(value).lower()}" for name, value in configuration.items()])
+        return self.settings_file(
+            [f"{name}={str(value).lower()}" for name, value in self.spelled_out(configuration).items()]
+        )
 
     def command(self, configuration: Configuration, slot: Slot) -> Command:
         ours = self.overrides(slot) | {key: os.path.join(slot.folder, name) for key, name in self._files.items()}
+        ours |= {name: self.inputs.source(path) for name, path in self._starts.items() if path in self.inputs.stand_ins}
         lines = [line for line, name in zip(self._lines, self._names, strict=True) if name not in ours]
-        values = {name: str(value).lower() for name, value in configuration.items()} | ours
+        values = {name: str(value).lower() for name, value in self.spelled_out(configuration).items()} | ours
         options = write_lines(slot.folder, _OPTIONS, lines + [f"{name}={value}" for name, value in values.items()])
         flags = [f"--{name}={value}" for name, value in self._flags.items() if name not in ours]
-        return Command([*self.binary, f"--model_file={self.instance}", f"--options_file={options}", *flags])
+        return Command([*self.binary, f"--model_file={self.instance_path()}", f"--options_file={options}", *flags])
 
     def result(self, folder: str, exit_code: int) -> Result:
         head = read_file(os.path.join(folder, self.solution_name))[:300]
@@ -100,7 +110,7 @@ class HighsRequest(MipRequest):
         text = head.split(b"\n")[1]
         result = Result(_STATUSES.get(text, STOPPED), number_after(rb"\nFeasible\nObjective", head))
         if result.status == STOPPED:
-            result.bound = number_after(b"Dual bound", self.log(folder, self._files.get("log_file", STDOUT)))
+            result.bound = number_after(b"Dual bound", self.log(folder, self.log_name))
         # The exit code is that of the last file written. Without ours it would have been the run's.
         if self.solution_name == PRIVATE_SOLUTION and "write_basis_file" not in self._files:
             result.exit_code = int(b"limit" in text or text == b"Unknown")

@@ -5,8 +5,8 @@ import os
 import re
 
 from ..core.exits import StepAside
-from ..core.intake import is_stream
-from .request import STDOUT, Output, Request, read_file
+from ..core.space import spell_out
+from .request import STDOUT, STOPPED, Output, Request, Result, read_file
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 PRIVATE_SOLUTION = "checked.sol"  # Written for the check alone, when the caller asked for no solution.
 MOST_SETTINGS_BYTES = 1 << 20
+PROGRESS_BYTES = 1 << 14
 NUMBER = rb"([-+]?(?:\d+\.?\d*(?:[eE][-+]?\d+)?|inf))"
 
 
@@ -30,11 +31,14 @@ class MipRequest(Request):
     )
     conclusion: bytes
     """Matches the first line of a log that tells of a result or an error."""
+    progress_line: bytes
+    """Matches a line of a log that has the groups `incumbent` and `bound`."""
 
     def __init__(self, solver: Solver, binary: list[str], intake: Intake) -> None:
         super().__init__(solver, binary, intake)
-        self.solution_name = PRIVATE_SOLUTION
+        self.solution_name, self.log_name = PRIVATE_SOLUTION, STDOUT
         self.uses_all_cores = self._grammar.get("uses_all_cores", False)
+        self.searches_in_parallel = self._grammar.get("searches_in_parallel", False)
         self.relative_gap = self._grammar["default_gap"]
         self.keep_line_buffering()
 
@@ -74,12 +78,14 @@ class MipRequest(Request):
                 self.relative_gap = float(value)
             elif role == "absolute_gap":
                 self.absolute_gap = float(value)
+            elif role == "cutoff":
+                self.cutoff = float(value)
         except ValueError:
             raise StepAside("unusual value") from None
-        if role == "unsupported":
+        if role == "unsupported" or (role == "only_off" and value.lower() != "off"):
             raise StepAside("unsupported option")
         self.limits_work |= role == "work_limit"
-        if role in (None, "setting", "threads", "gap", "absolute_gap"):
+        if role in (None, "setting", "only_off", "threads", "gap", "absolute_gap"):
             self.pinned[name] = value
 
     def note_line(self, line: str) -> tuple[str, str]:
@@ -97,6 +103,10 @@ class MipRequest(Request):
         """The two sides of such a line, as this solver takes them."""
         raise NotImplementedError
 
+    def spelled_out(self, configuration: Configuration) -> Configuration:
+        """What a lane is given for a configuration. A tuned one also gets the cure for the solver's known faults."""
+        return spell_out(self.solver["space"], configuration) | (self._grammar.get("cure", {}) if configuration else {})
+
     def overrides(self, slot: Slot) -> Configuration:
         """The lane's share of the user's limits, which must be set after the user's own settings."""
         names = {role: name for name, role in self._grammar["roles"].items()}
@@ -111,9 +121,21 @@ class MipRequest(Request):
         return "".join(f"{line}\n" for line in [f"# For {self.solver['name']} {self.solver['version']}", *lines])
 
     def set_instance(self, path: str) -> None:
-        if self.instance or not os.path.isfile(path) or is_stream(path):
+        if self.instance or not self.inputs.take_instance(path):
             raise StepAside("not one model file")
         self.instance = path
+
+    def add_input(self, path: str) -> None:
+        """A file that lanes read beside the model, such as a start."""
+        if not self.inputs.take(path):
+            raise StepAside("missing input file")
+
+    def read_settings(self, path: str) -> list[str]:
+        """The lines of a settings file or a script."""
+        if not self.inputs.take(path) or os.path.getsize(path) > MOST_SETTINGS_BYTES:
+            raise StepAside("unreadable settings file")
+        with open(path, "rb") as file:
+            return os.fsdecode(file.read()).split("\n")
 
     def add_file(self, path: str, is_log: bool = False, is_text: bool = True) -> str:
         """Returns the file's name in a lane's folder. It keeps the suffix, by which solvers pick the format."""
@@ -131,6 +153,10 @@ class MipRequest(Request):
         """The end of a log, where the result is."""
         return read_file(os.path.join(folder, name))[-(1 << 20) :]
 
+    def progress(self, folder: str) -> Result:
+        lines = [*re.finditer(self.progress_line, self.log(folder, self.log_name)[-PROGRESS_BYTES:])]
+        return Result(STOPPED, *(number_after(b"", lines[-1][name]) for name in ("incumbent", "bound") if lines))
+
 
 def _abbreviates(words: list[str], name: str) -> bool:
     parts = name.split("/")
@@ -138,14 +164,6 @@ def _abbreviates(words: list[str], name: str) -> bool:
         parts.pop()
         words = words[: len(parts)]
     return all(part.startswith(word or "\0") for word, part in itertools.zip_longest(words, parts, fillvalue=""))
-
-
-def read_settings(path: str) -> list[str]:
-    """The lines of a settings file or a script."""
-    if not os.path.isfile(path) or os.path.getsize(path) > MOST_SETTINGS_BYTES:
-        raise StepAside("unreadable settings file")
-    with open(path, "rb") as file:
-        return os.fsdecode(file.read()).split("\n")
 
 
 def write_lines(folder: str, name: str, lines: list[str]) -> str:

@@ -26,6 +26,7 @@ ANSWERS = (SOLVED, UNSATISFIABLE, NO_OPTIMUM)
 # Files in each lane's folder.
 STDOUT = "stdout"
 STDERR = "stderr"
+FILES_LOST = "a lane's files were deleted"  # As by a job that cleans TMPDIR.
 
 SPOOL_ALIAS = "/dev/stdin"  # How lanes name our copy of a FIFO. Its real path is long enough for solvers to cut it.
 
@@ -79,6 +80,7 @@ class Request:
         self.binary = binary
         self.environment = intake.environment
         self.began = intake.began
+        self.inputs = intake.inputs
         self._grammar = solver["grammar"]
         if any(name in self.environment for name in self._grammar.get("unsupported_variables", ())):
             raise StepAside("unsupported environment variable")
@@ -90,12 +92,19 @@ class Request:
         self.limits_work = False
         self.most_threads: int | None = None
         self.uses_all_cores = False  # Unless `most_threads` is set.
+        self.searches_in_parallel = False  # If it has several threads.
+        self.cutoff: float | None = None  # The caller wants only solutions that are better.
         self.relative_gap = self.absolute_gap = 0.0
         self.shows_progress = True
         self.variables: dict[str, str] = {}  # The solver's options that came from the environment.
         self.is_repeatable = False  # No seed may be left to the clock.
         self.wants_solution = True  # For the check, even where the caller has asked for none.
         self.mixes_solvers = False  # Then lanes may read a faulty instance in different ways.
+
+    @classmethod
+    def screen(cls, solver: Solver, binary: list[str], intake: Intake) -> None:
+        """Before the binary is surveyed: take the call's input files, or raise `StepAside` if it is no solve."""
+        cls(solver, binary, intake)
 
     @classmethod
     def arguments_for(cls, path: str, options: Sequence[str] = ()) -> list[str]:
@@ -110,6 +119,10 @@ class Request:
         with open(path, encoding="utf-8") as file:
             words = shlex.split(file.read(), comments=True)
         return words[1:] if words and not words[0].startswith("-") and "=" not in words[0] else words
+
+    def instance_path(self) -> str:
+        """Where the instance can be read by now."""
+        return self.spool or self.inputs.source(self.instance or "")
 
     def flags(self, configuration: Configuration) -> list[str]:
         """A configuration as words of the command line, for a solver that takes it there."""
@@ -136,6 +149,10 @@ class Request:
     def result(self, folder: str, exit_code: int) -> Result:
         raise NotImplementedError
 
+    def progress(self, folder: str) -> Result:
+        """The incumbent and the bound that the log of a running lane shows, if any."""
+        return Result(STOPPED)
+
     def solution(self, folder: str) -> bytes:
         """A lane's solution, in the form that the instance's check takes. Raises `ValueError` if there is none."""
         raise NotImplementedError
@@ -150,6 +167,7 @@ class Request:
     def aliases(self, folder: str) -> dict[str, str]:
         """The paths that a lane was given, and those that the caller knows them by."""
         paths = {os.path.join(folder, name): output.path for name, output in self.outputs.items()}
+        paths |= {stand_in: path for path, stand_in in self.inputs.stand_ins.items()}
         return paths | ({SPOOL_ALIAS: self.instance} if self.spool and self.instance else {})
 
     def hidden_lines(self, folder: str) -> list[str]:
@@ -169,7 +187,9 @@ class Request:
         path = output.path
         if name in self.outputs or any(path == other.path for other in self.outputs.values()):
             raise StepAside("output named twice")
-        if not os.path.basename(path) or not os.access(os.path.dirname(path) or ".", os.W_OK):
+        is_loose_link = os.path.islink(path) and not os.path.exists(path)
+        folder = os.path.dirname(os.path.realpath(path) if is_loose_link else path)
+        if not os.path.basename(path) or not os.access(folder or ".", os.W_OK):
             raise StepAside("unwritable output")
         if os.path.exists(path):
             target = os.stat(path)

@@ -4,8 +4,7 @@ import os
 import re
 
 from ..core.exits import StepAside
-from ..core.space import spell_out
-from .mip import PRIVATE_SOLUTION, MipRequest, number_after, read_settings, write_lines
+from .mip import PRIVATE_SOLUTION, MipRequest, number_after, write_lines
 from .request import FAILED, NO_OPTIMUM, SOLVED, STDOUT, STOPPED, Command, Output, Result, read_file
 from .script import Words, ends_with_quit, is_number, keyword, spell
 
@@ -41,6 +40,7 @@ class Step:
 
 class ScipRequest(MipRequest):
     conclusion = rb"^SCIP Status|^presolving detected|ERROR|^error"
+    progress_line = rb"\| *(?P<bound>-?\d\.\d+e\S+) \| *(?P<incumbent>-?\d\.\d+e[-+]\d+) \|"
 
     @classmethod
     def arguments_for(cls, path: str, options: Sequence[str] = ()) -> list[str]:
@@ -56,7 +56,6 @@ class ScipRequest(MipRequest):
         super().__init__(solver, binary, intake)
         self._steps: list[Step] = []
         self._flags: list[str] = []
-        self._log_name = STDOUT
         self._stub = ""
         self._settings_path = _SETTINGS
         script: list[str] = []
@@ -65,7 +64,7 @@ class ScipRequest(MipRequest):
         else:
             script = self._read_flags(intake.arguments[::-1])
         has_settings = self._settings_path != _SETTINGS or os.path.exists(_SETTINGS)
-        self._settings = read_settings(self._settings_path) if has_settings else []
+        self._settings = self.read_settings(self._settings_path) if has_settings else []
         for line in self._settings:
             self.note_line(line)
         if not self.instance:
@@ -76,6 +75,7 @@ class ScipRequest(MipRequest):
     def _read_ampl(self, stub: str) -> None:
         self._stub = stub.removesuffix(".nl")
         self.set_instance(self._stub + ".nl")
+        self._stub_suffixes = [suffix for suffix in (".nl", ".col", ".row") if self.inputs.take(self._stub + suffix)]
         self.solution_name = _STUB + ".sol"
         self.add_output(self.solution_name, Output(self._stub + ".sol", is_text=False))
         for name, value in re.findall(r"([^\s=]+)[= ]+(\S+)", self.environment.get("scip_options", "")):
@@ -91,19 +91,19 @@ class ScipRequest(MipRequest):
                 raise StepAside("unsupported option")
             value = words.pop()
             if flag in ("-c", "-b"):
-                script += [value] if flag == "-c" else read_settings(value)
+                script += [value] if flag == "-c" else self.read_settings(value)
             elif flag == "-s":
                 self._settings_path = value
             elif flag == "-l":
-                if self._log_name != STDOUT:
+                if self.log_name != STDOUT:
                     raise StepAside("output named twice")
-                self._log_name = self.add_file(value, is_log=True)
+                self.log_name = self.add_file(value, is_log=True)
             else:
                 self._flags += [flag, value]
                 if flag == "-f":
                     self.set_instance(value)
-        if "-q" in self._flags and self._log_name == STDOUT:
-            self._log_name = _PRIVATE_LOG
+        if "-q" in self._flags and self.log_name == STDOUT:
+            self.log_name = _PRIVATE_LOG
         return script
 
     def _read_script(self, given: list[str], intake: Intake) -> None:
@@ -129,7 +129,7 @@ class ScipRequest(MipRequest):
             step = Step(verb, [word])
             if verb == "read":
                 step.words.append(path := words.next())
-                if not (self.instance and path.endswith((".sol", ".mst")) and os.path.isfile(path)):
+                if not (self.instance and path.endswith((".sol", ".mst")) and self.inputs.take(path)):
                     self.set_instance(path)
             elif verb == "set":
                 step.words += self._read_setting(words)
@@ -152,7 +152,7 @@ class ScipRequest(MipRequest):
         path = [words.next()]
         if keyword(path[0], "LOad"):
             path.append(words.next())
-            for line in read_settings(path[1]):
+            for line in self.read_settings(path[1]):
                 self.note_line(line)
             return path
         while not (is_number(value := words.next()) or value.lower() in ("true", "false") or len(value) == 1):
@@ -163,27 +163,29 @@ class ScipRequest(MipRequest):
         return [*path, value]
 
     def unquote(self, name: str, value: str) -> tuple[str, str]:
-        return name, value.split('"')[1] if value.startswith('"') else value.partition(" #")[0].strip()
+        """A string keeps its quotes, which mark it as free text."""
+        return name, '"'.join([*value.split('"')[:2], ""]) if value.startswith('"') else value.partition("#")[0].strip()
 
     def export(self, configuration: Configuration) -> str:
-        return self.settings_file(_lines(spell_out(self.solver["space"], configuration)))
+        return self.settings_file(_lines(self.spelled_out(configuration)))
 
     def command(self, configuration: Configuration, slot: Slot) -> Command:
         folder, overrides = slot.folder, self.overrides(slot)
-        settings = _lines(spell_out(self.solver["space"], configuration)) + self._settings + _lines(overrides)
+        settings = _lines(self.spelled_out(configuration)) + self._settings + _lines(overrides)
         path = write_lines(folder, _SETTINGS, settings) if settings or self._settings_path != _SETTINGS else None
         if self._stub:  # Only `scip.set` in the working folder reaches SCIP here.
-            for suffix in (".nl", ".col", ".row"):
-                if os.path.exists(self._stub + suffix):
-                    os.symlink(os.path.realpath(self._stub + suffix), os.path.join(folder, _STUB + suffix))
+            for suffix in self._stub_suffixes:
+                source = self.inputs.source(self._stub + suffix)
+                os.symlink(os.path.realpath(source), os.path.join(folder, _STUB + suffix))
             return Command([*self.binary, os.path.join(folder, _STUB), "-AMPL"], cwd=folder)
 
-        argv = self.binary + self._flags + (["-s", path] if path else [])
-        if self._log_name != STDOUT:
-            argv += ["-l", os.path.join(folder, self._log_name)]
+        argv = [*self.binary, *map(self.inputs.source, self._flags), *(["-s", path] if path else [])]
+        if self.log_name != STDOUT:
+            argv += ["-l", os.path.join(folder, self.log_name)]
         typed = []
         for step in self._steps:
-            commands = [[*step.words[:-1], os.path.join(folder, step.output)] if step.output else step.words]
+            *words, last = step.words
+            commands = [[*words, os.path.join(folder, step.output) if step.output else self.inputs.source(last)]]
             if step.verb == "optimize":
                 commands[:0] = [["set", *name.split("/"), str(value)] for name, value in overrides.items()]
                 if self.solution_name == PRIVATE_SOLUTION and self.wants_solution:
@@ -195,7 +197,7 @@ class ScipRequest(MipRequest):
         return Command(argv, stdin=write_lines(folder, "stdin", typed) if typed else None)
 
     def result(self, folder: str, exit_code: int) -> Result:
-        log = read_file(os.path.join(folder, self._log_name))
+        log = read_file(os.path.join(folder, self.log_name))
         head = read_file(os.path.join(folder, self.solution_name))[:200]
         found = re.search(rb"SCIP Status +: .*\[(.*)\]", log)
         text = found[1] if found else head.removeprefix(b"solution status: ").partition(b"\n")[0]
@@ -206,7 +208,7 @@ class ScipRequest(MipRequest):
         return Result(_STATUSES.get(text, STOPPED), objective, number_after(rb"Dual Bound +:", summary))
 
     def solution(self, folder: str) -> bytes:
-        text = read_file(os.path.join(folder, self.solution_name if self._steps or self._stub else self._log_name))[:]
+        text = read_file(os.path.join(folder, self.solution_name if self._steps or self._stub else self.log_name))[:]
         if self._stub:  # The options, four counts, the duals, then one value for each variable.
             numbers = text.partition(b"\nOptions\n")[2].partition(b"objno")[0].split()
             count = int(numbers[int(numbers[0]) + 4])

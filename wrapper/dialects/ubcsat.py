@@ -4,7 +4,6 @@ import os
 import re
 
 from ..core.exits import StepAside
-from ..core.intake import is_stream
 from .dimacs import DimacsRequest
 from .request import FAILED, SOLVED, STDOUT, STOPPED, Command, Request, Result, read_file
 
@@ -35,7 +34,7 @@ class UbcsatRequest(Request):
         algorithms = self._grammar["algorithms"]
         if given.get("alg") not in algorithms or not ("solve" in given or ("satcomp" in given and "runs" not in given)):
             raise StepAside("not one search for a model")
-        if not self.instance or not os.path.isfile(self.instance) or is_stream(self.instance):
+        if not self.instance or not self.inputs.take_instance(self.instance):
             raise StepAside("not one model file")
         self.limits_work |= given.get("cutoff") != "max"
         self._tunable = algorithms[given["alg"]]
@@ -71,7 +70,7 @@ class UbcsatRequest(Request):
 
     def command(self, configuration: Configuration, slot: Slot) -> Command:
         seed = ["-seed", "1"] if self.is_repeatable and "-seed" not in self._arguments else []
-        return Command(self.binary + self._arguments + self.flags(configuration) + seed)
+        return Command([*self.binary, *map(self.inputs.source, self._arguments), *self.flags(configuration), *seed])
 
     def _model(self, folder: str) -> bytes | None:
         found = re.compile(_MODEL, re.MULTILINE).search(read_file(os.path.join(folder, STDOUT)))

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 BLOCK_BYTES = 1 << 20
 VARIABLE_BYTES = 100  # Solvers allocate for all that the header declares.
 MOST_HEADER_BYTES = 64 << 20
+# What every solver takes. Beyond this, some refuse what others read.
+PLAIN_HEADER = rb"(?:c.*\n)*+p cnf +\d+ +\d+ *\r?\n"
 SMALL_BYTES = 3 << 20  # Up to here, a check in plain Python costs less than importing numpy.
 
 
@@ -27,12 +29,13 @@ class Cnf(Instance):
         self._is_large: bool | None = None
         try:
             with open_instance(path) as file:
-                self.comments, variables, self.clauses = _header(file)
+                self.comments, header, variables, self.clauses = _header(file)
                 self._body_start = file.tell()
                 lines = [line.split() for sample in samples(file, path) for line in sample]
         except Exception as error:  # Each decompressor has errors of its own.
             raise StepAside("not plain CNF") from error
         clauses = [words[:-1] for words in lines if words[-1:] == [b"0"] and words[0] != b"c"]
+        self._variables, self._has_plain_header = variables, bool(re.fullmatch(PLAIN_HEADER, self.comments + header))
         self.features = _features(variables, self.clauses, clauses)
         self.lane_bytes = 8 * size + VARIABLE_BYTES * variables
         self.check_seconds = size / CHECKED_BYTES_PER_SECOND
@@ -44,6 +47,8 @@ class Cnf(Instance):
 
     def blocks(self) -> Iterator[bytes]:
         """The clauses' text, without comments, cut between numbers."""
+        if self.is_strict and not self._has_plain_header:
+            raise Unreadable
         with open_instance(self._path) as file:
             file.seek(self._body_start)
             rest = b""  # The start of a number or of a comment.
@@ -58,6 +63,10 @@ class Cnf(Instance):
                     raise Unreadable
                 yield block
 
+    def require_declared(self, variable: int) -> None:
+        if self.is_strict and variable > self._variables:
+            raise Unreadable
+
     def check(self, solution: bytes) -> bool:
         model = set(_parse_model(solution))
         if any(-literal in model for literal in model):
@@ -67,7 +76,8 @@ class Cnf(Instance):
         kept = bytearray(b"\0")
         try:
             for block in self.blocks():
-                literals = map(int, block.split())
+                literals = list(map(int, block.split()))
+                self.require_declared(max(map(abs, literals), default=0) if self.is_strict else 0)
                 kept += bytes(map(marks.get, literals, itertools.repeat(2)))
         except ValueError:
             raise Unreadable from None
@@ -91,7 +101,7 @@ def _parse_model(solution: bytes) -> list[int]:
     return literals
 
 
-def _header(file: BufferedIOBase) -> tuple[bytes, int, int]:
+def _header(file: BufferedIOBase) -> tuple[bytes, bytes, int, int]:
     comments = bytearray()
     while (line := file.readline(BLOCK_BYTES)) and line.lstrip()[:1] in (b"c", b""):
         comments += line
@@ -100,7 +110,7 @@ def _header(file: BufferedIOBase) -> tuple[bytes, int, int]:
     p, cnf, variables, clauses = line.split()[:4]
     if (p, cnf) != (b"p", b"cnf") or not 0 <= int(variables) < 1 << 31 or not 0 <= int(clauses) < 1 << 63:
         raise Unreadable
-    return bytes(comments), int(variables), int(clauses)
+    return bytes(comments), line, int(variables), int(clauses)
 
 
 def may_start_cnf(start: bytes) -> bool:

@@ -33,8 +33,9 @@ class Clauses(Content):
             raise Unreadable
         self.count = cnf.clauses
         self._top = max((int(np.abs(block).max()) for block in self._blocks), default=0)
+        cnf.require_declared(self._top)
 
-    def check(self, solution: bytes) -> bool:
+    def check(self, solution: bytes, objective: float | None = None) -> bool:
         model = _literals(solution)
         if not model.size or model[-1]:
             raise Unreadable

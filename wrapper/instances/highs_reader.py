@@ -49,5 +49,6 @@ def read_with_highs(path: str) -> Linear:
     model.column_bounds = list(zip(lp.col_lower_, lp.col_upper_, strict=True))
     model.row_bounds = list(zip(lp.row_lower_, lp.row_upper_, strict=True))
     model.starts, model.rows, model.values = lp.a_matrix_.start_, lp.a_matrix_.index_, lp.a_matrix_.value_
-    model.costs = lambda: [int(lp.sense_) * cost for cost in lp.col_cost_]
+    model.costs = [highs.getCol(column)[1] for column in range(lp.num_col_)]  # `col_cost_` would import numpy.
+    model.offset, model.sense = lp.offset_, int(lp.sense_)
     return model

@@ -13,14 +13,11 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from ..core.shapes import Features
+    from ..core.shapes import Features, Scales
     from ..dialects.request import Request
     from ..race.signals import Signals
     from .instance import Instance
 
-# With big-M rows, a solver's tolerances admit solutions that are far from feasible, and cut off true optima.
-DELICATE_SPAN = 1e5
-UNTUNED_SPAN = 1e10  # Tuned lanes are tested up to 1e9.
 # A reader that has hung on a strange file must not hang the call.
 PATIENCE_SECONDS = 10
 SLOWEST_BYTES_PER_SECOND = 20 << 20
@@ -58,9 +55,9 @@ class Inspector:
         """Wait until the instance has been read, or the rival has ended first."""
         self.prepare()
         deadline = self._deadline()
-        while not rival.has_ended() and self._is_awaited("span", deadline):
+        while not rival.has_ended() and self._is_awaited("scales", deadline):
             pass
-        return rival.has_ended() and bool(self.descriptors) and "span" not in self._answers
+        return rival.has_ended() and bool(self.descriptors) and "scales" not in self._answers
 
     def _deadline(self) -> float:
         return time.monotonic() + PATIENCE_SECONDS + self._instance.lane_bytes / SLOWEST_BYTES_PER_SECOND
@@ -83,27 +80,22 @@ class Inspector:
         answer: tuple[Features, float] | None = self._answers.get("features")
         return answer
 
-    def rules_out_tuning(self) -> bool:
-        """Whether the instance is known to be unreadable, or to have a span at which tuned optima go wrong."""
-        is_gone = self._instance.needs_inspector() and self._child is not None and not self.descriptors
-        return is_gone or self._span() >= self._request.solver["grammar"].get("untuned_span", UNTUNED_SPAN)
+    def scales(self) -> Scales | None:
+        """They are the child's first news, so they are known once a check has been answered."""
+        return self._answers.get("scales")
 
-    def is_delicate(self) -> bool:
-        """Whether it is known to need the cautious part of the space."""
-        return self._span() >= DELICATE_SPAN
+    def has_failed(self) -> bool:
+        """Whether the instance is known to be unreadable."""
+        return self._instance.needs_inspector() and self._child is not None and not self.descriptors
 
-    def _span(self) -> float:
-        """It is the child's first news, so it is known once a check has been answered."""
-        return float(self._answers.get("span", 1))
-
-    def check(self, folder: str) -> bool | None:
-        """Whether the solution of the lane in `folder` holds; None if we cannot tell."""
+    def check(self, folder: str, objective: float | None) -> bool | None:
+        """Whether the solution of the lane in `folder` holds, and has that objective; None if we cannot tell."""
         if not self._instance.needs_inspector():
             try:
                 return self._instance.check(self._request.solution(folder))
             except Unreadable:
                 return None
-        self._ask(folder)
+        self._ask(folder, objective)
         deadline = self._deadline()
         while self._is_awaited(folder, deadline):
             pass
@@ -126,10 +118,10 @@ class Inspector:
         self.listen()
         return True
 
-    def _ask(self, question: str) -> None:
+    def _ask(self, question: str, objective: float | None = None) -> None:
         self._start()
         try:
-            os.write(self._questions, json.dumps(question).encode() + b"\n")
+            os.write(self._questions, json.dumps([question, objective]).encode() + b"\n")
         except BrokenPipeError:
             self.listen()
 
@@ -155,8 +147,8 @@ class Inspector:
         content = self._instance.load()
         paid = time.process_time() if self._instance.needs_inspector() else 0  # The check needs that much anyway.
         with open(questions) as asked, open(answers, "w", buffering=1) as told:
-            print(json.dumps({"span": content.span()}), file=told)
-            for question in map(json.loads, asked):
+            print(json.dumps({"scales": content.scales()}), file=told)
+            for question, objective in map(json.loads, asked):
                 answer: object
                 if not os.path.isabs(question):  # Not a lane's folder.
                     exact = content.features() if question == "features" else content.feature_set(question)
@@ -164,7 +156,7 @@ class Inspector:
                     answer = features, round(time.process_time() - paid, 4)
                 else:
                     try:
-                        answer = content.check(self._request.solution(question))
+                        answer = content.check(self._request.solution(question), objective)
                     except Unreadable, ValueError, IndexError:
                         answer = None
                 print(json.dumps({question: answer}), file=told)

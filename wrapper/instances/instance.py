@@ -1,10 +1,12 @@
 """What every instance format provides."""
 
+import math
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from ..core.shapes import Features
+    from ..core.shapes import Features, Scales
 
 
 MOST_BYTES = 4 << 30  # Of text. Larger instances go to the real solver.
@@ -18,9 +20,8 @@ class Unreadable(Exception):
 class Content:
     """A whole instance in memory. It lives in the inspector's process, where numpy may be loaded."""
 
-    def span(self) -> float:
-        """How far the coefficients range, and so how far floating point may lead a solver astray."""
-        return 1.0
+    def scales(self) -> Scales:
+        return {"span": 1.0, "resolution": math.inf, "sense": 1}
 
     def features(self) -> Features:
         raise NotImplementedError
@@ -32,7 +33,8 @@ class Content:
     def feature_set(self, size: str) -> Features:
         return {name: value for _, group in self.feature_groups(size) for name, value in group.items()}
 
-    def check(self, solution: bytes) -> bool:
+    def check(self, solution: bytes, objective: float | None = None) -> bool:
+        """Whether it solves the instance, and has the objective value that the solver claims, if any."""
         raise NotImplementedError
 
 
@@ -41,6 +43,7 @@ class Instance:
 
     features: Features
     comments = b""
+    is_strict = False  # Then a file that any solver might refuse is `Unreadable`.
     lane_bytes = 0  # A guess at the memory that one solver process will need.
     check_seconds = 0.0  # Likewise, at the time that a check takes.
 

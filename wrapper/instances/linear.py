@@ -1,18 +1,19 @@
 """A mixed-integer linear model in plain lists, and the check of a solution against it."""
 
 import math
+import re
 
 from .instance import Content, Unreadable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from ..core.shapes import Features
+    from ..core.shapes import Features, Scales
 
 INTEGRALITY = 1e-4  # Further than this from a whole number is no rounding error.
-ABSOLUTE = 1e-5
-RELATIVE = 1e-6  # Of the bound, and of each continuous term: solvers print as few as eight digits.
+ABSOLUTE = 1e-5  # For a row, times its coefficients where they are below 1.
+RELATIVE = 1e-6  # Of each continuous term: solvers print as few as eight digits.
+ROUNDING = 1e-12  # Of each integer term.
+FINEST_SHARE = 1e-3  # Of the smallest cost: where costs have more digits than this, no optimum is meant so exactly.
 
 
 class Linear(Content):
@@ -25,18 +26,42 @@ class Linear(Content):
     starts: list[int]
     rows: list[int]
     values: list[float]
-    costs: Callable[[], list[float]]  # Of the minimisation. Only the features need them, and highspy's need numpy.
+    costs: list[float]
+    offset: float
+    sense: int
 
-    def span(self) -> float:
-        sizes = [abs(value) for value in self.values if value]
-        return max(sizes) / min(1.0, min(sizes)) if sizes else 1.0
+    def scales(self) -> Scales:
+        sizes = {1.0, *map(abs, self.values)} - {0.0}
+        return {"span": max(sizes) / min(sizes), "resolution": _resolution(self.costs), "sense": self.sense}
 
-    def check(self, solution: bytes) -> bool:
+    def check(self, solution: bytes, objective: float | None = None) -> bool:
         """`solution` has a name, or `#` and an index, and a value on each line.
 
-        Integers are rounded first: 1e-7 times 1e9 is not 0.
+        Integers are rounded first, since 1e-7 times 1e9 is not 0. So a row that has only integers is checked exactly.
         """
-        names = map("#{}".format, range(len(self.names))) if solution.startswith(b"#0 ") else self.names
+        point = self._point(solution)
+        activity, slack, weight = ([0.0] * len(self.row_bounds) for _ in range(3))
+        for index, value in enumerate(point):
+            if not math.isfinite(value):
+                return False
+            is_integer = self.is_integer[index]
+            if is_integer and abs(value - (value := round(value))) > INTEGRALITY:
+                return False
+            error, point[index] = (ROUNDING if is_integer else RELATIVE) * abs(value), value
+            if not _is_within(value, self.column_bounds[index], ABSOLUTE + error):
+                return False
+            if value:
+                span = slice(self.starts[index], self.starts[index + 1])
+                for row, coefficient in zip(self.rows[span], self.values[span], strict=True):
+                    activity[row] += coefficient * value
+                    slack[row] += error * abs(coefficient)
+                    weight[row] += abs(coefficient)
+        slack = [one + ABSOLUTE * min(max(size, 1e-3), 1) for one, size in zip(slack, weight, strict=True)]
+        is_feasible = all(map(_is_within, activity, self.row_bounds, slack, strict=True))
+        return is_feasible and (objective is None or self._has_objective(point, objective))
+
+    def _point(self, solution: bytes) -> list[float]:
+        names = map("#{}".format, range(len(self.names))) if re.match(rb"#\d+ ", solution) else self.names
         column = {name.encode(): index for index, name in enumerate(names)}
         point = [0.0] * len(self.names)
         try:
@@ -44,23 +69,14 @@ class Linear(Content):
                 point[column[name.strip()]] = float(text)
         except KeyError, ValueError:
             raise Unreadable from None
+        return point
 
-        activity = [0.0] * len(self.row_bounds)
-        slack = [0.0] * len(self.row_bounds)
-        for index, value in enumerate(point):
-            if not math.isfinite(value):
-                return False
-            is_integer = self.is_integer[index]
-            if is_integer and abs(value - (value := round(value))) > INTEGRALITY:
-                return False
-            if not _is_within(value, self.column_bounds[index], 0):
-                return False
-            if value:
-                span = slice(self.starts[index], self.starts[index + 1])
-                for row, coefficient in zip(self.rows[span], self.values[span], strict=True):
-                    activity[row] += coefficient * value
-                    slack[row] += 0 if is_integer else RELATIVE * abs(coefficient * value)
-        return all(map(_is_within, activity, self.row_bounds, slack, strict=True))
+    def _has_objective(self, point: list[float], claimed: float) -> bool:
+        """Solvers differ on the sign of the constant, and some report a maximum negated."""
+        terms = [cost * value for cost, value in zip(self.costs, point, strict=True)]
+        slack = ABSOLUTE + RELATIVE * (sum(map(abs, terms)) + abs(self.offset))
+        total = math.fsum(terms)
+        return any(abs(abs(total + sign * self.offset) - abs(claimed)) <= slack for sign in (1, 0, -1))
 
     def features(self) -> Features:
         from .linear_features import describe
@@ -69,6 +85,17 @@ class Linear(Content):
 
 
 def _is_within(value: float, bounds: tuple[float, float], slack: float) -> bool:
-    low, high = bounds
-    slack += ABSOLUTE
-    return low - RELATIVE * abs(low) - slack <= value <= high + RELATIVE * abs(high) + slack
+    return bounds[0] - slack <= value <= bounds[1] + slack
+
+
+def _resolution(costs: list[float]) -> float:
+    """The greatest common divisor of the costs, where they have one that is not too fine."""
+    sizes = {abs(cost) for cost in costs if 0 < abs(cost) < math.inf}
+    if not sizes:
+        return math.inf
+    finest = FINEST_SHARE * min(sizes)
+    unit = 10.0 ** math.floor(math.log10(finest))
+    multiples = [size / unit for size in sizes]
+    if all(math.isclose(one, round(one), rel_tol=ROUNDING) for one in multiples):
+        return max(finest, unit * math.gcd(*map(round, multiples)))
+    return finest

@@ -16,7 +16,7 @@ def describe(model: Linear) -> Features:
     integer = np.array(model.is_integer, bool)
     lower, upper = np.array(model.column_bounds).reshape(-1, 2).T
     low, high = np.array(model.row_bounds).reshape(-1, 2).T
-    values, costs, sides = np.array(model.values), np.array(model.costs()), np.concatenate([low, high])
+    values, costs, sides = np.array(model.values), model.sense * np.array(model.costs), np.concatenate([low, high])
     binary = integer & (lower == 0) & (upper == 1)
     return {
         "columns": integer.size,

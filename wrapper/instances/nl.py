@@ -20,16 +20,16 @@ def read_nl(path: str) -> Linear:
             raise Unreadable
 
         entries: list[list[tuple[int, float]]] = [[] for _ in range(columns)]
-        costs, sense = [0.0] * columns, 1
         model = Linear()
-        model.row_bounds = []
+        model.row_bounds, model.costs = [], [0.0] * columns
         for head, *rest in lines:
             kind, index = head[0], int(head[1:] or 0)
             if kind in "CO":  # The nonlinear part: nothing but a constant, and for a row not even that.
                 (term,) = next(lines)
                 if not term.startswith("n") or (kind == "C" and float(term[1:])):
                     raise Unreadable
-                sense = -1 if kind == "O" and rest == ["1"] else sense
+                if kind == "O":
+                    model.offset, model.sense = float(term[1:]), -1 if rest == ["1"] else 1
             elif kind == "r":
                 model.row_bounds = list(map(_bounds, itertools.islice(lines, rows)))
             elif kind == "b":
@@ -39,7 +39,7 @@ def read_nl(path: str) -> Linear:
                     if kind == "J":
                         entries[int(column)].append((index, float(value)))
                     else:
-                        costs[int(column)] = float(value)
+                        model.costs[int(column)] = float(value)
             elif kind in "xdk":  # Starting values and column counts.
                 list(itertools.islice(lines, index))
             else:
@@ -50,7 +50,6 @@ def read_nl(path: str) -> Linear:
     model.starts = [0, *itertools.accumulate(map(len, entries))]
     model.rows = [row for column in entries for row, _ in column]
     model.values = [value for column in entries for _, value in column]
-    model.costs = lambda: [sense * cost for cost in costs]
     return model
 
 

@@ -20,7 +20,7 @@ from ..state.home import Home
 from ..state.waking import wake_learner
 from .job import RETURNED, Done, Job, perform
 
-OUT = "{out}"  # In a job's arguments: the path of its stdout, without the suffix.
+OUT = "\0"  # In a job's arguments: the path of its stdout, without the suffix. No file has this in its name.
 MOST_SENT_BYTES = 1 << 30
 LENT_PLANS = 3
 CONNECT_SECONDS = 10

@@ -4,14 +4,15 @@ import contextlib
 import os
 import sys
 import time
-from collections import Counter
+from collections import defaultdict
 from random import Random
 
 import psutil
 
 from ..core import process
-from ..state import files, locks, upkeep
-from ..state.home import Home, key_of
+from ..core.shapes import Record
+from ..state import locks, snapshots, upkeep
+from ..state.home import Home
 from .evidence import cpu_seconds
 from .fold import fold, log_failure
 
@@ -27,37 +28,50 @@ SHORTEST_LINGER_SECONDS = 3
 LONGEST_LINGER_SECONDS = 30
 
 
-def linger(home: Home, lock: int) -> list[str]:
-    """Fold records as the budget allows, and once more when calls stop coming. Returns the files that are stuck."""
+class Budget:
+    """The CPU seconds that the learner may spend on one workload. Each has its own, so that none waits for another."""
+
+    def __init__(self) -> None:
+        self._seconds, self._per_call, self._calls = HEAD_START_SECONDS, 0.0, 0
+
+    def covers(self, waiting: int) -> bool:
+        return self._seconds + self._per_call * waiting > 0 or waiting > MOST_WAITING
+
+    def settle(self, solves: list[Record], spent_seconds: float) -> None:
+        earned = 0.0
+        for record in solves:
+            self._calls += 1
+            earned += (EARLY_SHARE if self._calls <= EARLY_CALLS else LATE_SHARE) * cpu_seconds(record)
+        self._seconds += earned - spent_seconds
+        self._per_call = earned / (len(solves) or 1)
+
+
+def linger(home: Home, lock: int) -> set[str]:
+    """Fold records as the budgets allow, and once more when calls stop coming. Returns the files that are stuck."""
     rng = Random()
-    stuck: list[str] = []
-    seen: list[str] = []
-    calls: Counter[str] = Counter()
-    allowance, per_call = time.process_time() + HEAD_START_SECONDS, 0.0
+    stuck: set[str] = set()
+    seen: set[str] = set()
+    budgets: defaultdict[str, Budget] = defaultdict(Budget)
     linger_seconds = float(SHORTEST_LINGER_SECONDS)
     leave, tidy = time.monotonic() + linger_seconds, time.monotonic()
+    upkeep.adopt_killed_calls(home)
     while os.path.isdir(home.records):
         locks.renew(lock)
-        if (waiting := files.names(home.records)) != seen:
+        pending = snapshots.pending(home)
+        if (waiting := {name for names in pending.values() for name in names}) - seen:
             seen, leave = waiting, time.monotonic() + linger_seconds
         is_leaving = time.monotonic() > leave
-        is_paid = (
-            time.process_time() < allowance + per_call * (len(waiting) - len(stuck)) or len(waiting) > MOST_WAITING
-        )
-        if waiting and waiting != stuck and (is_paid or is_leaving):
-            solves, _ = fold(home, rng)
-            if time.monotonic() > tidy:
-                upkeep.tidy(home)
-                tidy = time.monotonic() + TIDY_SECONDS
-            seen = stuck = [name for name in waiting if os.path.exists(os.path.join(home.records, name))]
-            earned = 0.0
-            for record in solves:
-                calls[key := key_of(record["workload"])] += 1
-                earned += (EARLY_SHARE if calls[key] <= EARLY_CALLS else LATE_SHARE) * cpu_seconds(record)
-            allowance, per_call = allowance + earned, earned / (len(solves) or 1)
-            linger_seconds = min(
-                max([linger_seconds, *(2 * one["wall_seconds"] for one in solves)]), LONGEST_LINGER_SECONDS
-            )
+        for key, names in pending.items():
+            if (new := len(set(names) - stuck)) and (is_leaving or budgets[key].covers(new)):
+                started = time.process_time()
+                solves, _ = fold(home, rng, [key])
+                if time.monotonic() > tidy:
+                    upkeep.tidy(home)
+                    tidy = time.monotonic() + TIDY_SECONDS
+                budgets[key].settle(solves, time.process_time() - started)
+                stuck.update(name for name in names if os.path.exists(os.path.join(home.records, name)))
+                longest = max((one["wall_seconds"] for one in solves), default=0)
+                linger_seconds = min(max(linger_seconds, 2 * longest), LONGEST_LINGER_SECONDS)
         if is_leaving:
             break
         time.sleep(POLL_SECONDS)
@@ -85,7 +99,7 @@ def main(home: Home, once: bool) -> None:
         finally:
             locks.release(lock)
         # A call that recorded just before we let go has seen the lock held, and left its record to us.
-        lock = locks.try_lock(home.lock) if set(files.names(home.records)) - set(stuck) else None
+        lock = locks.try_lock(home.lock) if set(home.names(home.records)) - stuck else None
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
 import contextlib
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from random import Random
 from typing import Any
 
@@ -17,12 +17,14 @@ MOST_RELATIVES = 8
 MOST_AT_ONCE = 2000  # Records of one workload, so that a backlog does not have to fit in memory.
 
 
-def fold(home: Home, rng: Random) -> tuple[list[Record], list[str]]:
-    """Returns the solves that were folded in, and what stood in the way of others."""
+def fold(home: Home, rng: Random, keys: Collection[str] | None = None) -> tuple[list[Record], list[str]]:
+    """Returns the solves that were folded in, and what stood in the way of others. `keys` confines it to those."""
     solves: list[Record] = []
     problems = []
     upkeep.adopt_killed_calls(home)
     for key, names in snapshots.pending(home).items():
+        if keys is not None and key not in keys:
+            continue
         try:
             for start in range(0, len(names), MOST_AT_ONCE):
                 some = names[start : start + MOST_AT_ONCE]
@@ -38,6 +40,14 @@ def fold(home: Home, rng: Random) -> tuple[list[Record], list[str]]:
             log_failure(home)
             problems.append(f"the learner has failed; the reason is in {home.log}")
     return solves, problems
+
+
+def replace_missing_plans(home: Home, rng: Random) -> None:
+    """A plan is derived, so one that is lost or of another shape is made again from its snapshot."""
+    for key in set(home.names(home.workloads)) - {LEDGER}:
+        with contextlib.suppress(OSError, files.TooNew):
+            if (snapshot := snapshots.view(home, key).snapshot) and not home.plan(snapshot["workload"]):
+                update(home, key, rng, [])
 
 
 def log_failure(home: Home) -> None:
@@ -88,7 +98,7 @@ def update(
 
 def fitted_solver(home: Home, snapshot: Snapshot) -> Solver | None:
     """The profile of the latest binary that raced, or else of any in the cache that has the workload's version."""
-    workload, cached = snapshot["workload"], [name.removesuffix(".json") for name in files.names(home.cache)]
+    workload, cached = snapshot["workload"], [name.removesuffix(".json") for name in home.names(home.cache)]
     raced = [race["solver_id"] for race in reversed(snapshot["races"]) if race["solver_id"] in cached]
     for name in dict.fromkeys(raced + [name for name in cached if name.rpartition("-")[0] == workload["solver"]]):
         solver: Solver | None = files.read_or_none(home.cache_path(name))

@@ -13,6 +13,7 @@ from typing import Any
 from ..binaries import find_binary, load_solver, solver_names
 from ..core import strategies
 from ..core.exits import Mistake
+from ..core.privacy import exported_snapshot, exported_steering
 from ..core.settings import Settings
 from ..core.shapes import Snapshot, Steering
 from ..state import files, snapshots
@@ -26,16 +27,16 @@ _MALFORMED = (ArithmeticError, AttributeError, LookupError, TypeError, ValueErro
 
 def bundle(home: Home) -> dict[str, Any]:
     found, pending = [], snapshots.pending(home)
-    for key in sorted({*files.names(home.workloads), *pending} - {LEDGER}):
+    for key in sorted({*home.names(home.workloads), *pending} - {LEDGER}):
         seen = snapshots.view(home, key, pending[key])
         if records := [*seen.records.values()] or seen.snapshot:
             snapshot = seen.snapshot or new_snapshot(records[0]["workload"], [])
             snapshot["origin"] = snapshot["origin"] if seen.snapshot else records[0]["id"]
             for record in seen.records.values():
                 absorb(snapshot, record)
-            found.append(snapshot | {"folded": [], "recent": []})
-    steerings = (files.read_or_none(os.path.join(home.steerings, name)) for name in files.names(home.steerings))
-    return {"snapshots": found, "steerings": [*filter(None, steerings)]}
+            found.append(exported_snapshot(snapshot))
+    steerings = filter(None, map(files.read_or_none, home.paths(home.steerings)))
+    return {"snapshots": found, "steerings": [*map(exported_steering, steerings)]}
 
 
 def merge(home: Home, content: dict[str, Any], settings: Settings, rng: Random) -> list[str]:
@@ -66,6 +67,7 @@ def _merge_steering(home: Home, theirs: Any, settings: Settings, rng: Random) ->
 
 
 def _merge_workload(home: Home, theirs: Snapshot, settings: Settings, rng: Random) -> None:
+    theirs = exported_snapshot(theirs)  # An earlier release's dump holds more.
     workload, environment = theirs["workload"], dict(os.environ)
     strategies.resolve("theirs", {"theirs": workload["strategy"]})
     with contextlib.suppress(OSError):  # A plan needs the profile as it fits here. Otherwise the first call sees to it.

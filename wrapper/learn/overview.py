@@ -1,14 +1,13 @@
 """Everything that a state folder holds, with the waiting records counted in. It changes nothing."""
 
 import contextlib
-import glob
 import os
 from dataclasses import dataclass
 from typing import Any
 
 from ..core.shapes import Snapshot
 from ..state import files, snapshots, upkeep
-from ..state.home import LEDGER, Home
+from ..state.home import LEDGER, MOST_WAITING, Home
 from . import accounts
 from .fold import ledger
 from .planner import new_snapshot
@@ -64,7 +63,7 @@ def overview(home: Home) -> Overview:
     killed = dict(upkeep.killed_calls(home))
     pending = snapshots.pending(home)
     found = Overview(home, [], ledger(snapshots.View(LEDGER, 0, None, {})), _damage(home))
-    for key in sorted({*files.names(home.workloads), *pending, *(name.partition(".")[0] for name in killed)}):
+    for key in sorted({*home.names(home.workloads), *pending, *(name.partition(".")[0] for name in killed)}):
         try:
             seen = snapshots.view(home, key, pending[key])
         except files.TooNew, OSError:  # It is among the problems.
@@ -86,19 +85,27 @@ def overview(home: Home) -> Overview:
 
 def _damage(home: Home) -> list[str]:
     problems = [
-        f"damaged and set aside; delete it once you have seen this: {os.path.join(home.damaged, name)}"
-        for name in files.names(home.damaged)
+        f"damaged and set aside; delete it once you have seen this: {path}" for path in home.paths(home.damaged)
     ]
     if os.path.exists(home.log):
         problems.append(f"the learner has failed; read the reason, then delete it: {home.log}")
-    for pattern in ("cache/*", "records/*", "running/*", "steering/*", "workloads/*/*", "workloads/*/*/*"):
-        for path in sorted(glob.glob(os.path.join(glob.escape(home.path), pattern + ".json*"))):
-            try:
-                with contextlib.suppress(FileNotFoundError):
-                    if files.DRAFT not in path.removeprefix(home.path):
-                        files.read(path)
-            except files.TooNew:
-                problems.append(f"from a later release, and left alone; upgrade solver-auto: {path}")
-            except files.Damaged, OSError:
-                problems.append(f"damaged or unreadable; it is set aside when next needed: {path}")
+    if (waiting := len(home.names(home.records))) >= MOST_WAITING:
+        problems.append(f"{waiting:,} records are waiting, so calls add no more; `solver-auto learn` says why")
+    folders = [home.cache, home.records, home.running, home.steerings]
+    paths = [path for folder in folders for path in home.paths(folder)]
+    folders += [home.path, home.workloads]
+    for key in home.names(home.workloads):
+        copies = snapshots.copies(home, key, snapshots.generation(home, key))
+        paths += [home.plan_path(key), *copies]
+        folders += [os.path.join(home.workloads, key), os.path.dirname(copies[0])]
+    for path in [*folders, *paths]:
+        try:
+            with contextlib.suppress(FileNotFoundError, NotADirectoryError):
+                os.listdir(path) if path in folders else files.read(path)
+        except files.TooNew:
+            problems.append(f"from a later release, and left alone; upgrade solver-auto: {path}")
+        except PermissionError:
+            problems.append(f"not yours to read, so nothing is learned there; mend its owner or its mode: {path}")
+        except files.Damaged, OSError:
+            problems.append(f"damaged or unreadable; it is set aside when next needed: {path}")
     return problems

@@ -35,21 +35,24 @@ class Publication:
             self._files[name].seek(progress.shown_bytes(lane, name))
 
     def deliver(self) -> int:
-        """Files come first, so they are whole when the caller sees the verdict. Returns the exit code."""
+        """Files come first, so they are whole when the caller sees the verdict. Returns the exit code.
+
+        A file that cannot be written costs the caller none of the others. Solvers do not fail for a log.
+        """
         signal.signal(signal.SIGXFSZ, signal.SIG_DFL)  # These files are the solver's.
+        complaints = []
         for name, output in self._request.outputs.items():
             if name in self._files:
                 try:
                     with open(output.path, "ab" if output.is_log else "wb") as target:
                         target.writelines(self._blocks(name, output.is_text))
                 except OSError as error:
-                    # The solver's text would say that the file was written.
-                    _write(2, os.fsencode(f"solver-auto: cannot write {output.path}: {error.strerror}\n"))
-                    return 1
+                    complaints += [f"solver-auto: cannot write {output.path}: {error.strerror}\n"] * (not output.is_log)
         for stream, name in ((1, STDOUT), (2, STDERR)):
             for block in self._blocks(name, is_text=True):
                 _write(stream, block)
-        return self._exit_code
+        _write(2, os.fsencode("".join(complaints)))  # The solver's own text says that the file was written.
+        return 1 if complaints else self._exit_code
 
     def _blocks(self, name: str, is_text: bool) -> Iterator[bytes]:
         yield self._unsent.get(name, b"")

@@ -4,7 +4,8 @@ import os
 import signal
 import time
 
-from ..dialects.request import Slot
+from ..core.exits import StepAside
+from ..dialects.request import FILES_LOST, STDOUT, Slot
 from ..state import files
 from .lane import Lane
 
@@ -46,6 +47,7 @@ class Race:
         folder = os.path.join(self.scratch.path, f"lane{os.urandom(3).hex()}")
         lane = Lane(configuration, folder, self.seconds(), why)
         os.mkdir(lane.folder)
+        os.close(os.open(os.path.join(lane.folder, STDOUT), os.O_CREAT, 0o600))  # So that we can tell if it is lost.
         is_late = self.request.limit_seconds and time.monotonic() - self.request.began > LATE_SECONDS
         command = self.request.command(
             configuration, Slot(lane.folder, self.seconds_left() if is_late else None, threads)
@@ -59,6 +61,8 @@ class Race:
         for lane in self.running:
             if lane.child.has_ended():
                 self._retire(lane)
+                if not os.path.exists(os.path.join(lane.folder, STDOUT)):
+                    raise StepAside(FILES_LOST)
                 lane.result = self.request.result(lane.folder, lane.child.exit_code or 0)
                 return lane
         return None

@@ -10,7 +10,6 @@ from ..core import process, system
 from ..core.exits import StepAside
 from ..state.files import disk_bytes, remove
 
-RESERVE_BYTES = 16 << 20
 PROBE_BYTES = 1 << 16
 
 
@@ -24,10 +23,7 @@ class Scratch:
         self._is_call = is_call
 
     def __enter__(self) -> Scratch:
-        base = os.environ.get("TMPDIR", "")
-        self._root = os.path.join(
-            os.path.abspath(base) if os.access(base, os.W_OK) else "/tmp", f"solver-auto-{os.geteuid()}"
-        )
+        self._root = os.path.join(system.temporary_folder(), f"solver-auto-{os.geteuid()}")
         self.lasting = os.path.join(self._root, "lasting")  # As private, but it outlives the call.
         self._host = f"{system.host()}-"
         self._cores = f"{self._host}{zlib.crc32(str(sorted(system.allowed_cpus())).encode()):x}-"
@@ -74,17 +70,13 @@ class Scratch:
         names = (name for name in os.listdir(self._root) if name.startswith(self._host) and "-aside-" not in name)
         return any(not _is_abandoned(os.path.join(self._root, name)) for name in names)
 
-    def _spare_bytes(self) -> float:
-        disk = os.statvfs(self.path)
-        return disk.f_bavail * disk.f_frsize - RESERVE_BYTES if disk.f_blocks else float("inf")
-
     def is_filling(self) -> bool:
         """Whether lanes have written a third of what the disk had room for."""
-        return self._spare_bytes() < 2 * disk_bytes(self.path)
+        return system.spare_bytes(self.path) < 2 * disk_bytes(self.path)
 
     def require_room(self, lane_folder: str) -> None:
         """Some solvers ignore write errors, and publishing copies a lane's files, perhaps to the same disk."""
-        if self._spare_bytes() < disk_bytes(lane_folder):
+        if system.spare_bytes(self.path) < disk_bytes(lane_folder):
             raise StepAside("scratch disk is full")
 
     def require_quota(self) -> None:

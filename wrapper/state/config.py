@@ -7,6 +7,7 @@ from . import files
 from .home import Home
 
 MOST_BYTES = 1 << 20
+COPY = "config"
 
 
 def load_settings(environ: dict[str, str]) -> Settings:
@@ -15,7 +16,7 @@ def load_settings(environ: dict[str, str]) -> Settings:
     try:
         found = os.stat(path)
         # The file may move the state folder, so its copy is kept where the environment alone puts that folder.
-        cache = Home(settings.live_home).cache_path("config")
+        cache = Home(settings.live_home).cache_path(f"{COPY}-{files.digest(path)}")
         # The copy names programs to run. Nobody who made the state folder elsewhere can know this stamp.
         stamp = [found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns]
         with open(path, "rb") as file:
@@ -29,7 +30,7 @@ def load_settings(environ: dict[str, str]) -> Settings:
         config = tomli.loads(text)
         settings = Settings(config, environ, text)
         if not settings.problems:
-            home = Home(Settings({}, environ).live_home, settings.mode == "learn")
+            home = Home(Settings({}, environ).live_home, settings.may_write)
             home.store(cache, {"stamp": [*stamp, files.digest(text)], "config": config})
     except UnicodeDecodeError as error:
         settings.problems.append(f"{path}, line {content.count(10, 0, error.start) + 1}: save this file as UTF-8")

@@ -8,11 +8,12 @@ import json
 import os
 import zlib
 
+from . import formats
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-FORMAT = 1
 DRAFT = ".draft"
 _GZIP = 31
 MOST_UNPACKED_BYTES = 256 << 20
@@ -30,8 +31,8 @@ def digest(value: object) -> str:
     return f"{zlib.crc32(json.dumps(value, sort_keys=True).encode()):08x}"
 
 
-def _head(body: bytes) -> bytes:
-    return b'{"format":%d,"crc32":"%08x","body":' % (FORMAT, zlib.crc32(body))
+def _head(body: bytes, version: int) -> bytes:
+    return b'{"format":%d,"crc32":"%08x","body":' % (version, zlib.crc32(body))
 
 
 def read(path: str | os.PathLike[str]) -> Any:
@@ -41,11 +42,12 @@ def read(path: str | os.PathLike[str]) -> Any:
     if os.fspath(path).endswith(".gz"):
         with contextlib.suppress(zlib.error):
             content = zlib.decompressobj(_GZIP).decompress(content, MOST_UNPACKED_BYTES)
-    body = content[len(_head(b"")) : -2]
-    if content == _head(body) + body + b"}\n":
-        return json.loads(body)
+    for version in range(formats.current(), 0, -1):
+        body = content[len(_head(b"", version)) : -2]
+        if content == _head(body, version) + body + b"}\n":
+            return formats.migrate(os.fspath(path), json.loads(body), version)
     with contextlib.suppress(ValueError, TypeError, KeyError):
-        if json.loads(content)["format"] > FORMAT:
+        if json.loads(content)["format"] > formats.current():
             raise TooNew(path)
     raise Damaged(path)
 
@@ -64,6 +66,14 @@ def make_folder(path: str) -> None:
         make_folder(os.path.dirname(path))
         with contextlib.suppress(FileExistsError):
             os.mkdir(path, 0o700)
+            give_to_owner(path)
+
+
+def give_to_owner(path: str) -> None:
+    """What root makes in another user's folder, as under sudo, is that user's. Else it would block their learning."""
+    if os.geteuid() == 0 and (folder := os.stat(os.path.dirname(path) or ".")).st_uid:
+        with contextlib.suppress(OSError):
+            os.chown(path, folder.st_uid, folder.st_gid, follow_symlinks=False)
 
 
 def draft_of(path: str) -> str:
@@ -77,7 +87,7 @@ def write(path: str, value: object, durable: bool = False) -> None:
 
 def encode(value: object, name: str) -> bytes:
     body = json.dumps(value, separators=(",", ":")).encode()
-    content = _head(body) + body + b"}\n"
+    content = _head(body, formats.current()) + body + b"}\n"
     return zlib.compress(content, 1, _GZIP) if name.endswith(".gz") else content
 
 
@@ -90,6 +100,7 @@ def replace(path: str, content: bytes, durable: bool = False, mode: int = 0o600)
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
+        give_to_owner(draft)
         os.replace(draft, path)
     except BaseException:
         remove(draft)

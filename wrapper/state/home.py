@@ -2,9 +2,11 @@
 
 import contextlib
 import os
+import re
 import time
 
-from . import files, locks
+from ..core.strategies import with_defaults
+from . import files, formats, locks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,6 +18,21 @@ if TYPE_CHECKING:
 PATIENCE_SECONDS = 3
 LEDGER = "ledger"
 """The key under which reasons for stepping aside are counted, and the totals of workloads that had to make room."""
+# While the learner is stuck, calls stop adding records at the first number, unless their own workload has few waiting.
+MOST_WAITING, FEW_WAITING = 10_000, 100
+
+# The state folder may hold the user's files too. We look only at those whose names have the form of ours.
+_KEY = rf"(?:{LEDGER}|[^./]+-[0-9a-f]{{8}})"
+_RECORD = rf"{_KEY}\.[0-9a-f]+-[0-9a-f]{{8}}(?:\.killed)?\.json(?:\.gz)?"
+_NAMES = {
+    "cache": rf"{_KEY}\.json",
+    "steering": rf"{_KEY}\.json",
+    "running": _RECORD,
+    "records": _RECORD,
+    "workloads": _KEY,
+    "kept": _KEY,
+    "damaged": r"[0-9a-f]{15,16}\.(?:cache|steering|running|records|workloads)\..+",
+}
 
 
 def key_of(workload: Workload) -> str:
@@ -43,6 +60,13 @@ class Home:
         self.damaged = os.path.join(path, "damaged")
         self.lock = os.path.join(path, "learner.lock")
         self.log = os.path.join(path, "learner.log")
+
+    def names(self, folder: str) -> list[str]:
+        """Of what is ours in one of these folders, in order."""
+        return list(filter(re.compile(_NAMES[os.path.basename(folder)]).fullmatch, files.names(folder)))
+
+    def paths(self, folder: str) -> list[str]:
+        return [os.path.join(folder, name) for name in self.names(folder)]
 
     def cache_path(self, name: str) -> str:
         return os.path.join(self.cache, f"{name}.json")
@@ -97,8 +121,9 @@ class Home:
             if lock is not None:
                 locks.release(lock)
 
-    def plan(self, key: str) -> Any:
-        return self.read_or_none(self.plan_path(key))
+    def plan(self, workload: Workload) -> Any:
+        plan = self.read_or_none(self.plan_path(key_of(workload)))
+        return plan if formats.is_plan(plan, with_defaults(workload["strategy"])["method"]) else None
 
     def steering(self, solver: str, workload_name: str) -> Steering:
         stored: Steering | None = self.read_or_none(self.steering_path(solver, workload_name))
@@ -111,8 +136,13 @@ class Home:
         return os.path.join(self.running, self._name(record))
 
     def add_record(self, record: Record) -> None:
-        self.store(os.path.join(self.records, self._name(record)), record)
+        self._add(self._name(record), record)
 
     def count_aside(self, solver: str, reason: str) -> None:
         aside = {"id": (name := new_id()), "solver": solver, "reason": reason}
-        self.store(os.path.join(self.records, f"{LEDGER}.{name}.json"), aside)
+        self._add(f"{LEDGER}.{name}.json", aside)
+
+    def _add(self, name: str, record: object) -> None:
+        key, waiting = name.partition(".")[0], files.names(self.records) if self.writable else []
+        if len(waiting) < MOST_WAITING or sum(other.startswith(key) for other in waiting) < FEW_WAITING:
+            self.store(os.path.join(self.records, name), record)

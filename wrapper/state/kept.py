@@ -28,15 +28,19 @@ def keep(folder: str, fingerprint: str, parcel: Parcel, piped: str | None, most:
         files.replace(os.path.join(draft, STDIN), os.fsencode(parcel.script))
         for name, source in sources.items():
             files.make_folder(os.path.dirname(os.path.join(draft, name)))
-            shutil.copyfile(source, os.path.join(draft, name))
+            files.give_to_owner(shutil.copyfile(source, os.path.join(draft, name)))
         os.rename(draft, target)
     finally:
         files.remove(draft)
-    for path in oldest_first(folder)[:-most]:
+    for path in _oldest_calls(folder)[:-most]:
         files.remove(path)
+
+
+def _oldest_calls(folder: str) -> list[str]:
+    return oldest_first(os.path.join(folder, name) for name in files.names(folder))
 
 
 def calls(folder: str) -> dict[str, list[str]]:
     """The arguments of each kept call, by the folder in which it is to run."""
-    found = {path: files.read_or_none(os.path.join(path, CALL)) for path in oldest_first(folder)}
+    found = {path: files.read_or_none(os.path.join(path, CALL)) for path in _oldest_calls(folder)}
     return {path: words for path, words in found.items() if words is not None and not path.endswith(files.DRAFT)}

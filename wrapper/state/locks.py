@@ -8,6 +8,8 @@ import fcntl
 import os
 import time
 
+from .files import give_to_owner
+
 LEASE_SECONDS = 5
 
 
@@ -23,6 +25,7 @@ def try_lock(path: str) -> int | None:
     """A descriptor that holds the lock until it is closed, or None if another process has it."""
     try:
         descriptor, is_new = os.open(path, os.O_RDWR | os.O_CREAT | os.O_EXCL, 0o600), True
+        give_to_owner(path)
     except FileExistsError:
         descriptor, is_new = os.open(path, os.O_RDWR | os.O_CREAT, 0o600), False
     is_leased = not is_new and abs(time.time() - os.fstat(descriptor).st_mtime) < LEASE_SECONDS

@@ -30,9 +30,8 @@ class View(NamedTuple):
 def pending(home: Home) -> dict[str, list[str]]:
     """The names of the record files under each key, oldest first."""
     by_key = defaultdict(list)
-    for name in files.names(home.records):
-        if not name.endswith(files.DRAFT):
-            by_key[name.partition(".")[0]].append(name)
+    for name in home.names(home.records):
+        by_key[name.partition(".")[0]].append(name)
     return by_key
 
 
@@ -69,7 +68,7 @@ def view(home: Home, key: str, names: Iterable[str] = ()) -> View:
 
 def keys(home: Home, solver: str) -> list[str]:
     """Those of one solver, the last to change first."""
-    found = (key for key in files.names(home.workloads) if key.rpartition("-")[0] == solver)
+    found = (key for key in home.names(home.workloads) if key.rpartition("-")[0] == solver)
     return sorted(found, key=lambda key: -files.changed_at(os.path.join(home.workloads, key)))
 
 

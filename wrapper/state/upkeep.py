@@ -3,7 +3,7 @@
 import contextlib
 import glob
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from ..core import process, system
 from ..core.shapes import Record
@@ -19,9 +19,9 @@ DRAFT_SECONDS = 3600
 
 def killed_calls(home: Home) -> Iterator[tuple[str, Record]]:
     """The markers whose calls have gone, by name."""
-    for name in files.names(home.running):
+    for name in home.names(home.running):
         path = os.path.join(home.running, name)
-        if name.endswith(".json") and (marker := home.read_or_none(path)):
+        if marker := home.read_or_none(path):
             space, pid = marker["process"]
             silence = files.changed_at(home.records) - files.changed_at(path)
             is_silent = silence > SILENT_SECONDS + marker["wall_seconds"]
@@ -38,16 +38,19 @@ def adopt_killed_calls(home: Home) -> None:
 
 
 def tidy(home: Home) -> None:
-    now = files.changed_at(home.records)
-    for pattern in ("*/*", "workloads/*/*", "kept/*/*"):
-        for path in glob.glob(os.path.join(glob.escape(home.path), pattern + files.DRAFT)):
+    now, workloads = files.changed_at(home.records), home.paths(home.workloads)
+    for folder in [home.cache, home.steerings, home.running, home.records, *workloads, *home.paths(home.kept)]:
+        for path in glob.glob(os.path.join(glob.escape(folder), f"*.{'[0-9a-f]' * 8}{files.DRAFT}")):
             if now - files.changed_at(path) > DRAFT_SECONDS:
                 files.remove(path)
-    for path in oldest_first(home.damaged)[:-MOST_DAMAGED] + oldest_first(home.cache)[:-MOST_CACHED]:
+    surplus = filter(files.read_or_none, oldest_first(home.paths(home.cache))[:-MOST_CACHED])
+    for path in [*surplus, *oldest_first(home.paths(home.damaged))[:-MOST_DAMAGED]]:
         files.remove(path)
 
-    sizes = {path: files.disk_bytes(path) for path in oldest_first(home.workloads)}
-    excess, in_use = files.disk_bytes(home.workloads) - MOST_WORKLOAD_BYTES, {LEDGER, *snapshots.pending(home)}
+    sizes = {
+        one: files.disk_bytes(one) for one in oldest_first(workloads) if _has_snapshot(home, os.path.basename(one))
+    }
+    excess, in_use = sum(sizes.values()) - MOST_WORKLOAD_BYTES, {LEDGER, *snapshots.pending(home)}
     for path, size in sizes.items():
         if excess > 0 and os.path.basename(path) not in in_use:
             with contextlib.suppress(OSError, files.TooNew):
@@ -55,8 +58,13 @@ def tidy(home: Home) -> None:
                 excess -= size
 
 
-def oldest_first(folder: str) -> list[str]:
-    return sorted((os.path.join(folder, name) for name in files.names(folder)), key=files.changed_at)
+def _has_snapshot(home: Home, key: str) -> bool:
+    """A name such as `run-20240101` has the form of a key, and may yet be the user's."""
+    return any(map(os.path.exists, snapshots.copies(home, key, snapshots.generation(home, key))))
+
+
+def oldest_first(paths: Iterable[str]) -> list[str]:
+    return sorted(paths, key=files.changed_at)
 
 
 def _retire(home: Home, key: str) -> None:

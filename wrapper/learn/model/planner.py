@@ -29,7 +29,8 @@ SOLO_COST = 0.4, 0.3  # The prior for `solo_cost`: small solves gain more from a
 def absorb(snapshot: Snapshot, record: Record) -> None:
     memory = snapshot["memory"]
     if record.get("solo"):
-        memory["solos"] = [*memory.get("solos", ()), record][-MOST_SOLOS:]
+        solos = [*memory.get("solos", ()), record][-MOST_SOLOS:]
+        memory["solos"] = [{field: value for field, value in one.items() if field != "call"} for one in solos]
     else:
         winners.remember(memory.setdefault("winners", {}), record)
         neighbours.remember(memory.setdefault("outlines", []), record)

@@ -1,0 +1,119 @@
+"""One model through the bare solver and some configurations, and then through the installed shim.
+
+A call returns what one of its lanes says, and a lane costs a tenth of a call. So each configuration first runs as a
+lane. One that is wrong where the bare solver is right then gets a call to itself, in which only the shim's checks can
+save the answer. So does one right lane of every tenth model.
+"""
+
+import shutil
+import signal
+import subprocess
+import tempfile
+import threading
+from collections import Counter
+from pathlib import Path
+from random import Random
+
+import numpy as np
+
+from soak.shapes import generate
+from solver_auto.core.breeding import mutate, random_configuration
+from solver_auto.core.intake import Intake
+from solver_auto.core.space import allows
+from solver_auto.dialects.registry import dialect
+from solver_auto.dialects.request import NO_OPTIMUM, SOLVED, STDOUT, Slot
+
+CAP_SECONDS = 3
+CALL_EVERY = 10
+SOLUTION = "answer.sol"
+RIGHT, WRONG, SILENT = "right", "wrong", "without an answer"
+
+
+class Soak:
+    def __init__(self, shim, configurations):
+        """`configurations` is how many each model gets: presets and random ones in turn."""
+        self._shim, self._count, self._solver = shim, configurations, shim.solver()
+
+    def configurations(self, seed):
+        space, presets, rng = self._solver["space"], self._solver["presets"], Random(f"configurations {seed}")
+        for turn in range(seed * self._count, (seed + 1) * self._count):
+            configuration = presets[turn // 2 % len(presets)]["values"] if presets and turn % 2 == 0 else {}
+            while not configuration or not allows(space, configuration):
+                is_near = rng.random() < 0.5
+                configuration = (
+                    mutate(space, {}, rng.randint(1, 6), rng) if is_near else random_configuration(space, rng)
+                )
+            yield configuration
+
+    def prepare(self, model, as_mps=False):
+        shim, self._model = self._shim, model
+        path = shim.work / ("model.mps" if as_mps and model.sense > 0 and not model.offset else "model.lp")
+        path.write_text(model.as_mps() if path.suffix == ".mps" else model.as_lp(shim.kind.name != "glpsol"))
+        (shim.work / SOLUTION).unlink(missing_ok=True)
+        self._arguments = shim.kind.arguments(path, solution=str(shim.work / SOLUTION))
+        self._request = dialect(shim.kind.dialect)(self._solver, [shim.binary], Intake(self._arguments, shim.env, ""))
+
+    def lane(self, configuration):
+        """The status, and the solution if there is one and it holds."""
+        with tempfile.TemporaryDirectory(dir=self._shim.root) as folder, open(Path(folder, STDOUT), "wb") as log:
+            threads = 1 if configuration and self._request.uses_all_cores else None
+            command = self._request.command(configuration, Slot(folder, threads=threads))
+            streams = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": subprocess.DEVNULL}
+            with subprocess.Popen(command.argv, cwd=command.cwd, **streams) as solver:
+                (timer := threading.Timer(CAP_SECONDS, solver.kill)).start()  # A wait with a time-out polls slowly.
+                exit_code = solver.wait()
+                timer.cancel()
+            return (None, None) if exit_code == -signal.SIGKILL else self._answer(folder, exit_code)
+
+    def _answer(self, folder, exit_code):
+        if (status := self._request.result(folder, exit_code).status) != SOLVED:
+            return status, None
+        values = np.zeros(len(self._model.columns) + 1)  # The last is for a column that carries the offset.
+        for name, value in (line.split() for line in self._request.solution(folder).splitlines() if line.strip()):
+            values[-1 if name == b"one" else int(name[1:])] = float(value)
+        return status, self._model.feasible(values[:-1])
+
+    def call(self, configuration):
+        """Likewise, through the installed command with one lane."""
+        shim, request = self._shim, self._request
+        shutil.rmtree(shim.home / "records", ignore_errors=True)
+        shim.force([configuration])
+        (solution := shim.work / SOLUTION).unlink(missing_ok=True)
+        ended = shim.run(*self._arguments, env={"SOLVER_AUTO_LANES": "1"})
+        assert shim.races()[0]["lanes"][0]["configuration"] == configuration
+        (shim.work / STDOUT).write_text(ended.stdout)
+        (shim.work / request.solution_name).write_bytes(solution.read_bytes() if solution.exists() else b"")
+        return self._answer(str(shim.work), ended.returncode)
+
+    def truth(self, answers):
+        """The best solution by enumeration, or else of all that hold, another engine's included. None if none does."""
+        model = self._model
+        if (points := model.enumerated()) is None:
+            points = model.by_highspy() + [point for _, point in answers if point is not None]
+        return min(points, key=model.cost, default=None)
+
+    def grade(self, answer, best):
+        status, point = answer
+        if status == SOLVED:
+            gap = self._request.relative_gap
+            return WRONG if point is None or (best is not None and self._model.is_worse(point, best, gap)) else RIGHT
+        return (RIGHT if best is None else WRONG) if status == NO_OPTIMUM else SILENT
+
+    def try_out(self, model, configurations, as_mps=False, always_call=False):
+        """Counts, and the configurations whose calls are worse than a right bare answer."""
+        self.prepare(model, as_mps)
+        bare, *lanes = answers = [self.lane(configuration) for configuration in [{}, *configurations]]
+        best, faults = self.truth(answers), []
+        counts = Counter(["models", f"bare {self.grade(bare, best)}"])
+        for number, (configuration, lane) in enumerate(zip(configurations, lanes, strict=True)):
+            counts.update(["lanes", f"lanes {(grade := self.grade(lane, best))}"])
+            is_suspect = grade != RIGHT and lane[0] is not None  # One that is merely slow meets the escape hatch.
+            if self.grade(bare, best) == RIGHT and (is_suspect or (always_call and not number and grade == RIGHT)):
+                counts["calls"] += 1
+                faults += [configuration] * (self.grade(self.call(configuration), best) != RIGHT)
+        return counts, faults
+
+    def run(self, seed):
+        model = generate(seed)
+        counts, faults = self.try_out(model, [*self.configurations(seed)], seed % 3 == 0, seed % CALL_EVERY == 0)
+        return counts, [{"seed": seed, "model": model.about, "configuration": one} for one in faults]

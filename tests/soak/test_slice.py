@@ -1,0 +1,51 @@
+"""A quick slice of the soak run, the models on which shims have been wrong, and proof that the run can fail."""
+
+from collections import Counter
+
+import pytest
+
+from soak.model import Model
+from soak.run import Soak
+from soak.shapes import generate
+from solver_auto.state import files
+from support.selection import each
+from support.solvers import GLPSOL, MIP
+
+SLICE = {"cbc": 60, "cplex": 10}
+
+
+def six_columns():
+    """With MIR cuts, six of cbc's presets call 1499 optimal. The optimum is 1468."""
+    model = Model()
+    for cost, high in zip((1045, 779, 348, 130, 106, 689), (float("inf"),) * 2 + (1,) * 4, strict=True):
+        model.column(cost, 0, high)
+    model.row(dict(enumerate((84, 29, 42, 11, 10, 84))), low=113)
+    model.row(dict(enumerate((62, 89, 31, 5, 7, 16))), low=94)
+    return model
+
+
+@each([*MIP, GLPSOL])
+def test_no_call_is_worse_than_a_right_bare_answer(shim):
+    counts, faults = zip(*map(Soak(shim, 2).run, range(SLICE.get(shim.kind.name, 30))), strict=True)
+    total = sum(counts, Counter())
+    assert not any(faults) and total["calls"] and total["bare right"] > 0.8 * total["models"]
+
+
+@each(MIP, "cbc")
+def test_the_run_finds_what_cbcs_cure_prevents(shim):
+    if not (solver := shim.solver())["version"].startswith("2.10"):
+        pytest.skip("this fault is known in Cbc 2.10")
+    presets = [preset["values"] for preset in solver["presets"]]
+    assert Soak(shim, 0).try_out(six_columns(), presets)[1] == []
+    (path,) = shim.home.glob("cache/cbc-*.json")
+    files.write(str(path), solver | {"grammar": solver["grammar"] | {"cure": {}}})
+    assert Soak(shim, 0).try_out(six_columns(), presets[:6])[1]
+
+
+def test_enumeration_and_another_engine_agree_on_the_models():
+    compared = 0
+    for model in map(generate, range(150)):
+        if "," not in model.about and (points := model.enumerated()) is not None:
+            assert [*map(model.cost, points)] == pytest.approx([*map(model.cost, model.by_highspy())])
+            compared += 1
+    assert compared > 15

@@ -1,0 +1,30 @@
+"""Spread a soak run over the cores."""
+
+import contextlib
+import tempfile
+from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from pathlib import Path
+
+from soak.run import Soak
+from support.harness import Shim
+
+SEEDS_AT_ONCE = 250
+
+
+def _some(kind, binary, configurations, seeds):
+    with (
+        tempfile.TemporaryDirectory() as root,
+        contextlib.closing(shim := Shim(kind, binary, Path(root))),
+        contextlib.chdir(shim.work),
+    ):
+        counts, faults = zip(*map(Soak(shim, configurations).run, seeds), strict=True)
+    return sum(counts, Counter()), [fault for some in faults for fault in some]
+
+
+def soak(kind, binary, configurations, seeds, jobs):
+    """Yields the counts and the faults of each few seeds."""
+    parts = [seeds[start : start + SEEDS_AT_ONCE] for start in range(0, len(seeds), SEEDS_AT_ONCE)]
+    with ProcessPoolExecutor(jobs) as pool:
+        yield from pool.map(partial(_some, kind, binary, configurations), parts)

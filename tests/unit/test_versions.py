@@ -1,0 +1,49 @@
+"""A profile serves several versions of its solver."""
+
+import re
+
+import pytest
+
+from solver_auto.binaries import profile_path
+from solver_auto.core.exits import Mistake
+from solver_auto.core.profile import read_profile
+from solver_auto.fitting import fitted, no_findings
+
+
+def fit(name, version):
+    return fitted(read_profile(profile_path(name)), no_findings("", name) | {"version": version})
+
+
+@pytest.mark.parametrize(
+    ("version", "is_sound", "log"),
+    [
+        ("1.8.1", False, "HiGHS.log"),
+        ("1.10.0", False, "HiGHS.log"),
+        ("1.12.0", True, "HiGHS.log"),
+        ("1.13.0", True, None),
+    ],
+)
+def test_highs_loses_the_parameters_that_gave_wrong_optima(version, is_sound, log):
+    solver = fit("highs", version)
+    used = {*solver["space"]["parameters"], *(name for preset in solver["presets"] for name in preset["values"])}
+    assert [name in used for name in ("mip_allow_restart", "mip_pscost_minreliable")] == [is_sound] * 2
+    assert solver["grammar"].get("log_file") == log
+
+
+def test_cbcs_development_line_has_a_gap_and_no_cost_strategy():
+    fits = fit("cbc", "2.10.13"), fit("cbc", "devel (git:24e9f22)")
+    found = [(one["grammar"]["default_gap"], "coststrategy" in one["space"]["parameters"]) for one in fits]
+    assert found == [(0, True), (1e-4, False)]
+
+
+@pytest.mark.parametrize("edition", ["", "Community Edition ", "Preview Edition "])
+def test_cplex_banners(edition):
+    banner = f"Welcome to IBM(R) ILOG(R) CPLEX(R) Interactive Optimizer {edition}12.9.0.0"
+    assert re.search(read_profile(profile_path("cplex"))["version"]["pattern"], banner)["version"] == "12.9.0.0"
+
+
+@pytest.mark.parametrize("lines", ["without = ['a']", "versions = '('", "versions = '1'\nwithout = ['b']"])
+def test_a_faulty_exception_is_named(tmp_path, lines):
+    (path := tmp_path / "p.toml").write_text(f"[parameters]\na = {{ values = [0, 1] }}\n[[exceptions]]\n{lines}")
+    with pytest.raises(Mistake, match=r"p\.toml, line [35]"):
+        read_profile(str(path))

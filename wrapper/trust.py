@@ -1,0 +1,48 @@
+"""Where floating point makes a solver's "optimal" depend on its search. There, only the user's own settings count.
+
+A check shows that a solution is feasible, but not that it is the best. The soak run has set these limits.
+"""
+
+import math
+
+from .core.space import cautious
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .core.shapes import Configuration, Scales
+    from .dialects.request import Request
+
+# With big-M rows, a solver's tolerances admit solutions that are far from feasible, and cut off true optima.
+DELICATE_SPAN = 1e5
+UNTUNED_SPAN = 1e10
+PRUNING_TOLERANCE = 1e-6, 0.0  # Absolute, and relative to the objective, where a profile does not say.
+
+
+def rules_out_tuning(request: Request, scales: Scales) -> bool:
+    is_wide = scales["span"] >= request.solver["grammar"].get("untuned_span", UNTUNED_SPAN)
+    return is_wide or _blur(request, 0.0) > max(scales["resolution"] / 2, request.absolute_gap)
+
+
+def trusted_part(request: Request, scales: Scales, configuration: Configuration) -> Configuration:
+    """As much of a configuration as may answer."""
+    if rules_out_tuning(request, scales):
+        return {}
+    return cautious(request.solver["space"], configuration) if scales["span"] >= DELICATE_SPAN else configuration
+
+
+def is_sharp(request: Request, scales: Scales, optimum: float) -> bool:
+    """Whether the solver would have told a better solution from this one, beyond the user's gap."""
+    allowed = max(scales["resolution"] / 2, request.absolute_gap + request.relative_gap * abs(optimum))
+    return _blur(request, optimum) <= allowed and _meets_cutoff(request, scales["sense"], optimum)
+
+
+def _blur(request: Request, objective: float) -> float:
+    """A solver does not look for solutions that are better by less than this."""
+    absolute, relative = request.solver["grammar"].get("pruning_tolerance", PRUNING_TOLERANCE)
+    return float(absolute + relative * abs(objective))
+
+
+def _meets_cutoff(request: Request, sense: int, optimum: float) -> bool:
+    """HiGHS calls whatever it has optimal if nothing does. Solvers differ on the sign of a cutoff in a maximisation."""
+    cutoff = request.cutoff
+    return cutoff is None or math.isinf(cutoff) or sense * optimum < min(cutoff, sense * cutoff)
