@@ -3,6 +3,7 @@
 import contextlib
 import math
 
+from .core.space import allows
 from .dialects.request import NO_OPTIMUM, SOLVED
 from .referee import Referee
 
@@ -196,8 +197,10 @@ class Director:
         self._start({}, OVERRUN if self._all_ended_by_us() else UNTRUSTED)
 
     def _start_new(self, configuration: Configuration, why: str) -> None:
-        """Start as much of a configuration as can be trusted, unless a lane has run just that."""
-        configuration = self._referee.trusted_part(configuration)
+        """Start the nearest configuration that can be trusted, unless a lane has run just that."""
+        configuration = self._referee.nearest_trusted(configuration)
+        if not allows(self._lineup.occasion.space, configuration):  # The user has set or banned what it needs.
+            configuration = {}
         if all(lane.configuration != configuration for lane in self._race.lanes):
             self._start(configuration, why)
 
@@ -248,7 +251,7 @@ class Director:
         if not self._used_deep and (deep := self._inspector.features()):
             self._used_deep = True
             better = self._lineup.revise(deep[0], [lane.configuration for lane in race.lanes])
-            is_trusted = better and self._referee.trusted_part(better) == better
+            is_trusted = better and self._referee.nearest_trusted(better) == better
             if better and is_trusted and not race.running[-1].is_own and self._all_ended_by_us():
                 if not self._width.has_core(race.running):
                     race.drop(race.running[-1])

@@ -51,9 +51,10 @@ def fitted(profile: dict[str, Any], findings: Solver) -> Solver:
 
 
 def drop(space: Space, name: str, value: Value) -> None:
-    """A choice loses that value. A range with a bad end goes altogether."""
+    """A choice loses that value. One that has only its default left goes, as does a range with a bad end."""
     parameters = space["parameters"]
-    if values := [other for other in parameters.get(name, {}).get("values", ()) if other != value]:
+    values = [other for other in parameters.get(name, {}).get("values", ()) if other != value]
+    if any(other != parameters[name].get("default") for other in values):
         parameters[name]["values"] = values
     else:
         parameters.pop(name, None)

@@ -98,14 +98,14 @@ class Referee:
         is_off_scale = scales is not None and trust.rules_out_tuning(self._race.request, scales)
         return is_off_scale or self._is_blurred or self._inspector.has_failed()
 
-    def trusted_part(self, configuration: Configuration) -> Configuration:
+    def nearest_trusted(self, configuration: Configuration) -> Configuration:
         if self.rules_out_tuning():
             return {}
         scales = self._inspector.scales()
-        return trust.trusted_part(self._race.request, scales, configuration) if scales else configuration
+        return trust.nearest_trusted(self._race.request, scales, configuration) if scales else configuration
 
     def may_win(self, lane: Lane) -> bool:
-        return self.trusted_part(lane.configuration) == lane.configuration
+        return self.nearest_trusted(lane.configuration) == lane.configuration
 
     def _refutes(self, incumbent: Result, claim: Result) -> bool:
         """A solution beats any "infeasible", and any "optimum" that is worse by more than the gap."""

@@ -23,11 +23,15 @@ def rules_out_tuning(request: Request, scales: Scales) -> bool:
     return is_wide or _blur(request, 0.0) > max(scales["resolution"] / 2, request.absolute_gap)
 
 
-def trusted_part(request: Request, scales: Scales, configuration: Configuration) -> Configuration:
-    """As much of a configuration as may answer."""
+def nearest_trusted(request: Request, scales: Scales, configuration: Configuration) -> Configuration:
+    """The nearest configuration that may answer. The empty one, the user's own settings, always may."""
     if rules_out_tuning(request, scales):
         return {}
-    return cautious(request.solver["space"], configuration) if scales["span"] >= DELICATE_SPAN else configuration
+    if scales["span"] >= DELICATE_SPAN:
+        configuration = cautious(request.solver["space"], configuration)
+    if configuration and scales["has_general_integers"]:
+        return {**configuration, **request.solver["grammar"].get("with_general_integers", {})}
+    return configuration
 
 
 def is_sharp(request: Request, scales: Scales, optimum: float) -> bool:

@@ -18,7 +18,7 @@ parser = argparse.ArgumentParser(prog="soak", description=__doc__)
 parser.add_argument("solvers", nargs="*", choices=KINDS, help="default: all that are installed")
 parser.add_argument("--count", type=int, help="models for each solver (default: 20,000 for cbc, 5,000 for others)")
 parser.add_argument("--seed", type=int, default=0, help="of the first model")
-parser.add_argument("--configurations", type=int, default=4, help="for each model (default: 4)")
+parser.add_argument("--configurations", type=int, default=2, help="for each model (default: 2)")
 parser.add_argument("--jobs", type=int, help="default: one a core")
 arguments, worse = parser.parse_args(), 0
 for name in arguments.solvers or KINDS:
@@ -29,7 +29,8 @@ for name in arguments.solvers or KINDS:
     total = Counter({"calls worse than bare": 0})
     with tqdm(desc=name, total=len(seeds), disable=None) as bar:
         for counts, faults in soak(KINDS[name], binary, arguments.configurations, seeds, arguments.jobs):
-            total.update(counts | Counter({"calls worse than bare": len(faults)}))
+            total.update(counts)
+            total["calls worse than bare"] += len(faults)
             bar.update(counts["models"])
             for fault in faults:
                 bar.write(json.dumps(fault))

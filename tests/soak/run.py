@@ -1,4 +1,4 @@
-"""One model through the bare solver and some configurations, and then through the installed shim.
+"""One model through some configurations, and then through the installed shim.
 
 A call returns what one of its lanes says, and a lane costs a tenth of a call. So each configuration first runs as a
 lane. One that is wrong where the bare solver is right then gets a call to itself, in which only the shim's checks can
@@ -85,12 +85,16 @@ class Soak:
         (shim.work / request.solution_name).write_bytes(solution.read_bytes() if solution.exists() else b"")
         return self._answer(str(shim.work), ended.returncode)
 
-    def truth(self, answers):
+    def truth(self, answers, counts):
         """The best solution by enumeration, or else of all that hold, another engine's included. None if none does."""
-        model = self._model
-        if (points := model.enumerated()) is None:
-            points = model.by_highspy() + [point for _, point in answers if point is not None]
-        return min(points, key=model.cost, default=None)
+        model, found = self._model, [point for _, point in answers if point is not None]
+        if (points := model.enumerated()) is not None:
+            counts["optima by enumeration"] += 1
+            return next(iter(points), None)
+        theirs = model.by_highspy()
+        best = min(theirs + found, key=model.cost, default=None)
+        counts["optima that highspy missed"] += bool(found) and (not theirs or model.is_worse(theirs[0], best, 0))
+        return best
 
     def grade(self, answer, best):
         status, point = answer
@@ -102,16 +106,18 @@ class Soak:
     def try_out(self, model, configurations, as_mps=False, always_call=False):
         """Counts, and the configurations whose calls are worse than a right bare answer."""
         self.prepare(model, as_mps)
-        bare, *lanes = answers = [self.lane(configuration) for configuration in [{}, *configurations]]
-        best, faults = self.truth(answers), []
-        counts = Counter(["models", f"bare {self.grade(bare, best)}"])
-        for number, (configuration, lane) in enumerate(zip(configurations, lanes, strict=True)):
-            counts.update(["lanes", f"lanes {(grade := self.grade(lane, best))}"])
-            is_suspect = grade != RIGHT and lane[0] is not None  # One that is merely slow meets the escape hatch.
-            if self.grade(bare, best) == RIGHT and (is_suspect or (always_call and not number and grade == RIGHT)):
-                counts["calls"] += 1
-                faults += [configuration] * (self.grade(self.call(configuration), best) != RIGHT)
-        return counts, faults
+        lanes, counts = [*map(self.lane, configurations)], Counter(models=1, lanes=len(configurations))
+        best, suspects = self.truth(lanes, counts), []
+        for configuration, lane in zip(configurations, lanes, strict=True):
+            counts[f"lanes {(grade := self.grade(lane, best))}"] += 1
+            if lane[0] is not None and (grade != RIGHT or (always_call and not suspects)):  # Not one that is only slow.
+                suspects.append(configuration)
+        if not suspects:
+            return counts, []
+        if self.grade(self.lane({}), best) != RIGHT:
+            return counts + Counter({"models on which the bare solver failed too": 1}), []
+        counts["calls"] += len(suspects)
+        return counts, [one for one in suspects if self.grade(self.call(one), best) != RIGHT]
 
     def run(self, seed):
         model = generate(seed)

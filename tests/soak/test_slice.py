@@ -15,7 +15,7 @@ SLICE = {"cbc": 60, "cplex": 10}
 
 
 def six_columns():
-    """With MIR cuts, six of cbc's presets call 1499 optimal. The optimum is 1468."""
+    """With MIR cuts, some of cbc's presets call 1499 optimal. The optimum is 1468."""
     model = Model()
     for cost, high in zip((1045, 779, 348, 130, 106, 689), (float("inf"),) * 2 + (1,) * 4, strict=True):
         model.column(cost, 0, high)
@@ -28,7 +28,7 @@ def six_columns():
 def test_no_call_is_worse_than_a_right_bare_answer(shim):
     counts, faults = zip(*map(Soak(shim, 2).run, range(SLICE.get(shim.kind.name, 30))), strict=True)
     total = sum(counts, Counter())
-    assert not any(faults) and total["calls"] and total["bare right"] > 0.8 * total["models"]
+    assert not any(faults) and total["calls"] and total["lanes right"] > 0.8 * total["lanes"]
 
 
 @each(MIP, "cbc")
@@ -44,7 +44,7 @@ def test_the_run_finds_what_cbcs_cure_prevents(shim):
 
 def test_enumeration_and_another_engine_agree_on_the_models():
     compared = 0
-    for model in map(generate, range(150)):
+    for model in map(generate, range(400)):
         if "," not in model.about and (points := model.enumerated()) is not None:
             assert [*map(model.cost, points)] == pytest.approx([*map(model.cost, model.by_highspy())])
             compared += 1

@@ -15,7 +15,7 @@ from random import Random
 import psutil
 
 from solver_auto.core.breeding import mutate
-from solver_auto.core.space import is_forbidden, without
+from solver_auto.core.space import is_forbidden, normalise, without
 from solver_auto.state import files, locks, snapshots
 from solver_auto.state.home import LEDGER, Home, key_of
 
@@ -187,7 +187,8 @@ class Shim:
         """Make calls race two random configurations, with the user's own settings in no lane at first."""
         self.force([], pinned)
         space, rng = without(self._fitted["space"], pinned or {}), Random(seed)
-        candidates = (mutate(space, {}, 8, rng) for _ in range(20))
+        trusted = self._fitted["grammar"].get("with_general_integers", {})
+        candidates = (normalise(space, mutate(space, {}, 8, rng) | trusted) for _ in range(20))
         configurations = [one for one in candidates if one and not is_forbidden(space, one)][:2]
         self.force(configurations, pinned, level)
         return configurations

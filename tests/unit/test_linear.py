@@ -28,7 +28,7 @@ def test_the_check_rounds_integers_first(tmp_path, text, name, x, y):
     points = [(50, 1), (49.999999, 0.9999999), (50, 5e-8), (49.9, 1), (81, 1), (50, 0.5), (50, 2), ("nan", 1)]
     assert [model.check(f"{x} {a}\n{y} {b}".encode()) for a, b in points] == [True, True] + [False] * 6
     assert not model.check(b"")
-    assert model.scales() == {"span": 1e9, "resolution": 1, "sense": 1}
+    assert model.scales() == {"span": 1e9, "resolution": 1, "has_general_integers": False, "sense": 1}
     with pytest.raises(Unreadable):
         model.check(b"z 1")
 
@@ -77,7 +77,7 @@ def test_tier_0_tells_families_apart_better_than_their_instances(tmp_path):
         assert nearest == family
 
 
-@pytest.mark.parametrize("scale", [1e-4, 0.5, 1, 1e3])
+@pytest.mark.parametrize("scale", [1e-7, 1e-4, 0.5, 1, 1e3])
 def test_a_row_of_integers_is_checked_exactly_at_any_scale(tmp_path, scale):
     row = f"{5000000 * scale} x + {5000001 * scale} y = {5000000 * scale}"
     model = load(tmp_path, f"Minimize\n o: x\nSubject To\n r: {row}\nBinaries\n x y\nEnd\n")

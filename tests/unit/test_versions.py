@@ -7,7 +7,7 @@ import pytest
 from solver_auto.binaries import profile_path
 from solver_auto.core.exits import Mistake
 from solver_auto.core.profile import read_profile
-from solver_auto.fitting import fitted, no_findings
+from solver_auto.fitting import fitted, for_version, no_findings
 
 
 def fit(name, version):
@@ -47,3 +47,11 @@ def test_a_faulty_exception_is_named(tmp_path, lines):
     (path := tmp_path / "p.toml").write_text(f"[parameters]\na = {{ values = [0, 1] }}\n[[exceptions]]\n{lines}")
     with pytest.raises(Mistake, match=r"p\.toml, line [35]"):
         read_profile(str(path))
+
+
+@pytest.mark.parametrize(("version", "flag"), [("5.11.4", "--hhelp"), ("5.11.20", "--help"), ("5.14.7", "--help")])
+def test_cryptominisat_is_asked_for_its_options_as_its_version_wants(version, flag):
+    listing = for_version(read_profile(profile_path("cryptominisat5")), version)["listing"]
+    text = "Usage: c [--help] [--bva VAR] [--maxtime VAR]\n  --maxtime  Stop\n  --bva   Add [nargs=0..1] [default: 0]\n"
+    found = [(one["name"], one["default"]) for one in re.finditer(listing["pattern"], text, re.MULTILINE)]
+    assert listing["arguments"] == [flag] and (flag == "--hhelp" or found == [("bva", "0"), ("maxtime", None)])

@@ -83,6 +83,7 @@ class Scales(TypedDict):
 
     span: float  # The largest coefficient over the smallest, with 1 counted among them.
     resolution: float  # The least difference between two objective values that a user would care about.
+    has_general_integers: bool
     sense: int  # 1 to minimise, -1 to maximise.
 
 

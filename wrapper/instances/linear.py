@@ -1,5 +1,6 @@
 """A mixed-integer linear model in plain lists, and the check of a solution against it."""
 
+import itertools
 import math
 import re
 
@@ -10,7 +11,8 @@ if TYPE_CHECKING:
     from ..core.shapes import Features, Scales
 
 INTEGRALITY = 1e-4  # Further than this from a whole number is no rounding error.
-ABSOLUTE = 1e-5  # For a row, times its coefficients where they are below 1.
+ABSOLUTE = 1e-5  # For a row, times its continuous coefficients where they come to less than 1.
+NOISE = 1e-9  # For any row: what the arithmetic that made the model may have left in its bounds.
 RELATIVE = 1e-6  # Of each continuous term: solvers print as few as eight digits.
 ROUNDING = 1e-12  # Of each integer term.
 FINEST_SHARE = 1e-3  # Of the smallest cost: where costs have more digits than this, no optimum is meant so exactly.
@@ -32,7 +34,13 @@ class Linear(Content):
 
     def scales(self) -> Scales:
         sizes = {1.0, *map(abs, self.values)} - {0.0}
-        return {"span": max(sizes) / min(sizes), "resolution": _resolution(self.costs), "sense": self.sense}
+        ranges = itertools.compress(self.column_bounds, self.is_integer)
+        return {
+            "span": max(sizes) / min(sizes),
+            "resolution": _resolution(self.costs),
+            "has_general_integers": any(high - low > 1 for low, high in ranges),
+            "sense": self.sense,
+        }
 
     def check(self, solution: bytes, objective: float | None = None) -> bool:
         """`solution` has a name, or `#` and an index, and a value on each line.
@@ -55,8 +63,8 @@ class Linear(Content):
                 for row, coefficient in zip(self.rows[span], self.values[span], strict=True):
                     activity[row] += coefficient * value
                     slack[row] += error * abs(coefficient)
-                    weight[row] += abs(coefficient)
-        slack = [one + ABSOLUTE * min(max(size, 1e-3), 1) for one, size in zip(slack, weight, strict=True)]
+                    weight[row] += 0 if is_integer else abs(coefficient)
+        slack = [one + NOISE + ABSOLUTE * min(size, 1) for one, size in zip(slack, weight, strict=True)]
         is_feasible = all(map(_is_within, activity, self.row_bounds, slack, strict=True))
         return is_feasible and (objective is None or self._has_objective(point, objective))
 
