@@ -1,5 +1,6 @@
 """Whose answer a call returns, and which configurations are to blame."""
 
+import contextlib
 import math
 import signal
 
@@ -52,7 +53,8 @@ class Referee:
         """Judge a lane that has ended."""
         lane.outcome = self._outcome(lane)
         if lane.outcome == "won":
-            self._blame(lane)
+            with contextlib.suppress(OSError):  # Then a liar goes unblamed, but the answer stands.
+                self._blame(lane)
         return lane.outcome == "won"
 
     def _outcome(self, lane: Lane) -> Outcome:

@@ -104,8 +104,8 @@ class _Call:
                 winner = director.run(recording.mark)
                 if winner.outcome == "failed" and self._may_rerun(race):
                     raise StepAside("solver error")
-                request.clear_outputs(winner.folder)
                 self.publication = Publication(request, winner, progress)
+                request.clear_outputs(winner.folder)
             deep = inspector.features()
 
         record = recording.as_it_stands(winner)

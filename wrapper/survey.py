@@ -9,7 +9,7 @@ import tempfile
 import time
 from typing import TYPE_CHECKING, Any
 
-from .core import process
+from .core import process, system
 from .core.intake import Intake
 from .core.profile import read_profile
 from .core.space import is_forbidden
@@ -44,19 +44,29 @@ def survey(solver_id: str, profile_path: str, binary: list[str], environment: di
     return fitted(profile, findings)
 
 
-def _run_tied(argv: list[str], **options: Any) -> subprocess.CompletedProcess[Any]:
-    """Like a lane, it cannot outlive us, and nor can anything that it starts."""
+def _run_tied(argv: list[str], seconds: float, **options: Any) -> subprocess.CompletedProcess[Any]:
+    """Like a lane, it cannot outlive us, and nor can anything that it starts.
+
+    Its waits for a core do not count towards its time: a busy machine must not make a solver look broken.
+    """
     lifeline, ours = os.pipe()
-    with open(lifeline, "rb"), open(ours, "wb"):
-        return subprocess.run(
-            argv, pass_fds=[lifeline], preexec_fn=lambda: process.die_with_parent(lifeline), **options
-        )
+    options |= {"pass_fds": [lifeline], "preexec_fn": lambda: process.die_with_parent(lifeline)}
+    with open(lifeline, "rb"), open(ours, "wb"), subprocess.Popen(argv, **options) as solver:
+        end = time.monotonic() + seconds
+        try:
+            while (left := end + system.waited_seconds(solver.pid) - time.monotonic()) > 0:
+                with contextlib.suppress(subprocess.TimeoutExpired):
+                    stdout, _ = solver.communicate(timeout=left)
+                    return subprocess.CompletedProcess(argv, solver.returncode, stdout)
+        finally:
+            solver.kill()
+    raise subprocess.TimeoutExpired(argv, seconds)
 
 
 def ask(binary: list[str], arguments: list[str], environment: dict[str, str]) -> str:
     """What the binary prints, on either stream."""
     streams: Any = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-    answer = _run_tied(binary + arguments, env=environment, timeout=ANSWER_SECONDS, errors="replace", **streams)
+    answer = _run_tied(binary + arguments, ANSWER_SECONDS, env=environment, errors="replace", **streams)
     return str(answer.stdout)
 
 
@@ -140,12 +150,12 @@ def run_alone(
             try:
                 ended = _run_tied(
                     command.argv,
+                    timeout_seconds,
                     stdin=stdin,
                     stdout=stdout,
                     stderr=stdout,
                     cwd=command.cwd,
                     env=request.environment,
-                    timeout=timeout_seconds,
                 )
             except OSError:
                 return Result(FAILED)

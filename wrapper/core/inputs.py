@@ -56,11 +56,21 @@ class Inputs:
     def source(self, path: str) -> str:
         return self.stand_ins.get(path, path)
 
+    def read(self, path: str) -> bytes:
+        """A small file that has been taken."""
+        if path in self._copies:
+            return os.pread(self._copies[path], self.size(path), 0)
+        with open(path, "rb") as file:
+            return file.read()
+
+    def size(self, path: str) -> int:
+        return self.stamps[path][1]
+
     def copy(self) -> None:
         """Before any solver starts: once one has read a file, the caller is free to change it."""
         for path in self.stamps.keys() - self._copies.keys():
             folder = system.temporary_folder()
-            if system.spare_bytes(folder) < 2 * self.stamps[path][1]:
+            if system.spare_bytes(folder) < 2 * self.size(path):
                 raise StepAside("scratch disk is full")
             name = os.path.join(folder, f"solver-auto-input-{os.urandom(6).hex()}")
             copy = os.open(name, os.O_RDWR | os.O_CREAT | os.O_EXCL, 0o600)

@@ -132,10 +132,9 @@ class MipRequest(Request):
 
     def read_settings(self, path: str) -> list[str]:
         """The lines of a settings file or a script."""
-        if not self.inputs.take(path) or os.path.getsize(path) > MOST_SETTINGS_BYTES:
+        if not self.inputs.take(path) or self.inputs.size(path) > MOST_SETTINGS_BYTES:
             raise StepAside("unreadable settings file")
-        with open(path, "rb") as file:
-            return os.fsdecode(file.read()).split("\n")
+        return os.fsdecode(self.inputs.read(path)).split("\n")
 
     def add_file(self, path: str, is_log: bool = False, is_text: bool = True) -> str:
         """Returns the file's name in a lane's folder. It keeps the suffix, by which solvers pick the format."""

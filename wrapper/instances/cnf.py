@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 BLOCK_BYTES = 1 << 20
 VARIABLE_BYTES = 100  # Solvers allocate for all that the header declares.
 MOST_HEADER_BYTES = 64 << 20
-# What every solver takes. Beyond this, some refuse what others read.
+# What every solver takes. Some also refuse a negated 0, a lone carriage return, or a variable that is not declared.
 PLAIN_HEADER = rb"(?:c.*\n)*+p cnf +\d+ +\d+ *\r?\n"
 SMALL_BYTES = 3 << 20  # Up to here, a check in plain Python costs less than importing numpy.
 
@@ -60,6 +60,8 @@ class Cnf(Instance):
                     last, rest = last[:end], last[end:]
                 block = (re.sub(rb"c.*", b"", lines) if b"c" in lines else lines) + newline + last
                 if file.tell() > MOST_BYTES or len(rest) > 20 or block.translate(None, b"0123456789- \t\r\n"):
+                    raise Unreadable
+                if self.is_strict and (b"-0" in block or re.search(rb"\r[^\n]", block)):
                     raise Unreadable
                 yield block
 
