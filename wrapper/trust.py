@@ -19,8 +19,9 @@ PRUNING_TOLERANCE = 1e-6, 0.0  # Absolute, and relative to the objective, where 
 
 
 def rules_out_tuning(request: Request, scales: Scales) -> bool:
+    """Under a relative gap, only an optimum can show whether the objective is too fine."""
     is_wide = scales["span"] >= request.solver["grammar"].get("untuned_span", UNTUNED_SPAN)
-    return is_wide or _blur(request, 0.0) > max(scales["resolution"] / 2, request.absolute_gap)
+    return is_wide or (not request.relative_gap and _is_blurred(request, scales, 0.0))
 
 
 def nearest_trusted(request: Request, scales: Scales, configuration: Configuration) -> Configuration:
@@ -35,15 +36,15 @@ def nearest_trusted(request: Request, scales: Scales, configuration: Configurati
 
 
 def is_sharp(request: Request, scales: Scales, optimum: float) -> bool:
-    """Whether the solver would have told a better solution from this one, beyond the user's gap."""
-    allowed = max(scales["resolution"] / 2, request.absolute_gap + request.relative_gap * abs(optimum))
-    return _blur(request, optimum) <= allowed and _meets_cutoff(request, scales["sense"], optimum)
+    """Whether the solver would have told a better solution from this one."""
+    return not _is_blurred(request, scales, optimum) and _meets_cutoff(request, scales["sense"], optimum)
 
 
-def _blur(request: Request, objective: float) -> float:
-    """A solver does not look for solutions that are better by less than this."""
+def _is_blurred(request: Request, scales: Scales, objective: float) -> bool:
+    """Whether the improvements that the solver ignores include some that matter, and lie beyond the user's gap."""
     absolute, relative = request.solver["grammar"].get("pruning_tolerance", PRUNING_TOLERANCE)
-    return float(absolute + relative * abs(objective))
+    gap = request.absolute_gap + request.relative_gap * abs(objective)
+    return bool(absolute + relative * abs(objective) > max(scales["resolution"] / 2, gap))
 
 
 def _meets_cutoff(request: Request, sense: int, optimum: float) -> bool:

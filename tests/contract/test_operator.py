@@ -5,12 +5,14 @@ import os
 import re
 import shutil
 from html.parser import HTMLParser
+from pathlib import Path
 from random import Random
 
 import pytest
 
 from benchmarks import sat_families
 from solver_auto.core.breeding import mutate
+from solver_auto.core.space import normalise
 from solver_auto.state import files
 from support.harness import SCRIPTS
 from support.selection import any_one, each
@@ -50,9 +52,11 @@ def test_explains_command_repeats_the_winning_run_and_its_file(shim):
     written = (shim.work / "s.sol").read_text() if is_mip else ""
     (shim.work / "s.sol").unlink(missing_ok=True)
     again = shim.execute("sh", "-c", call["command"], cwd=shim.root)
-    assert shim.outcome(again) == shim.outcome(ours)
+    assert shim.outcome(again)[:2] == shim.outcome(ours)[:2] and (is_mip or not again.stderr)
     assert re.findall("(?m)^v .*", again.stdout) == re.findall("(?m)^v .*", ours.stdout)
-    assert not is_mip or (shim.work / "s.sol").read_text().replace(f"{shim.work}/", "") == written
+    if is_mip:
+        (solution,) = Path(again.stderr.removeprefix("Its files are in ").strip()).glob("*.sol")
+        assert solution.read_text().replace(f"{shim.work}/", "") == written and not (shim.work / "s.sol").exists()
     path.unlink()
     assert not is_mip or "files are gone" in shim.operator("explain", call["id"]).stdout
     shim.run(*shim.kind.probes[0])
@@ -77,7 +81,8 @@ def test_what_export_prints_the_solver_takes_and_add_reads_back(shim):
     assert shim.outcome(tuned) == shim.outcome(shim.bare(*shim.kind.arguments(model))) and "rror" not in tuned.stdout
     (shim.work / "champion").write_text(text, encoding="utf-8-sig", newline="\r\n")
     added = shim.operator("add", shim.kind.name, "champion")
-    assert added.stderr == "" and shim.status()["workloads"][0]["steering"]["added"] == [exported["configuration"]]
+    cured = normalise(shim.solver()["space"], exported["configuration"] | shim.solver()["grammar"].get("cure", {}))
+    assert added.stderr == "" and shim.status()["workloads"][0]["steering"]["added"] == [cured]
 
 
 @any_one(SAT)

@@ -1,5 +1,6 @@
 """A quick slice of the soak run, the models on which shims have been wrong, and proof that the run can fail."""
 
+import re
 from collections import Counter
 
 import pytest
@@ -49,3 +50,19 @@ def test_enumeration_and_another_engine_agree_on_the_models():
             assert [*map(model.cost, points)] == pytest.approx([*map(model.cost, model.by_highspy())])
             compared += 1
     assert compared > 15
+
+
+@each([*MIP, GLPSOL], "cbc", "glpsol")
+def test_the_run_finds_what_the_guard_on_the_objectives_scale_prevents(shim):
+    """Tiny costs for cbc, and a large offset for glpsol."""
+    if (solver := shim.solver())["grammar"]["default_gap"]:
+        pytest.skip("its default gap covers this")
+    stretch = {"cbc": r"costs 1e-[67]$", "glpsol": r"offset 1e(8|9|10)$"}[shim.kind.name]
+    models = [model for model in map(generate, range(3000)) if re.search(f"^(knapsack|cover), {stretch}", model.about)]
+    presets = [preset["values"] for preset in solver["presets"]][:3]
+    (path,) = shim.home.glob(f"cache/{shim.kind.name}-*.json")
+    files.write(str(path), solver | {"grammar": solver["grammar"] | {"pruning_tolerance": [0, 0]}})
+    soak = Soak(shim, 0)
+    model, faults = next((model, faults) for model in models if (faults := soak.try_out(model, presets)[1]))
+    files.write(str(path), solver)
+    assert soak.try_out(model, faults)[1] == []

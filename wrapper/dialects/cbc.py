@@ -29,6 +29,7 @@ _MAXIMISES = b"Switching back to maximization"
 
 
 class CbcRequest(MipRequest):
+    holds_back_log = True
     conclusion = (
         rb"^(Result|Problem is|Pre-processing says|(Primal|Dual) infeasible|Cbc00(01|05|06|11|20|27)I)"
         rb"|(Stopped|Infeasible|Unbounded) |Bound: .* Gap:|ERROR|errors on input"

@@ -33,6 +33,8 @@ class MipRequest(Request):
     """Matches the first line of a log that tells of a result or an error."""
     progress_line: bytes
     """Matches a line of a log that has the groups `incumbent` and `bound`."""
+    holds_back_log = False
+    """Whether it flushes so seldom that a running lane's incumbents would not show."""
 
     def __init__(self, solver: Solver, binary: list[str], intake: Intake) -> None:
         super().__init__(solver, binary, intake)
@@ -40,7 +42,7 @@ class MipRequest(Request):
         self.uses_all_cores = self._grammar.get("uses_all_cores", False)
         self.searches_in_parallel = self._grammar.get("searches_in_parallel", False)
         self.relative_gap = self._grammar["default_gap"]
-        self.keep_line_buffering()
+        self.keep_line_buffering(always=self.holds_back_log)
 
     def resolve(self, words: list[str], abbreviated: bool) -> tuple[str, str | None]:
         """The full name and the role of a setting; None for one that the profile does not know."""

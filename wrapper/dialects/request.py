@@ -134,9 +134,9 @@ class Request:
 
         return shlex.join([self.solver["name"], *self.flags(configuration)]) + "\n"
 
-    def keep_line_buffering(self) -> None:
+    def keep_line_buffering(self, always: bool = False) -> None:
         """For a solver that does not flush its log: a lane's file is to be as prompt as the terminal would be."""
-        if os.isatty(1) and os.access(LINE_BUFFERED[0], os.X_OK):
+        if (always or os.isatty(1)) and os.access(LINE_BUFFERED[0], os.X_OK):
             self.binary = LINE_BUFFERED + self.binary
 
     def read_header(self, comments: bytes) -> None:
