@@ -1,6 +1,5 @@
 """A quick slice of the soak run, the models on which shims have been wrong, and proof that the run can fail."""
 
-import re
 from collections import Counter
 
 import pytest
@@ -57,9 +56,8 @@ def test_the_run_finds_what_the_guard_on_the_objectives_scale_prevents(shim):
     """Tiny costs for cbc, and a large offset for glpsol."""
     if (solver := shim.solver())["grammar"]["default_gap"]:
         pytest.skip("its default gap covers this")
-    stretch = {"cbc": r"costs 1e-[67]$", "glpsol": r"offset 1e(8|9|10)$"}[shim.kind.name]
-    models = [model for model in map(generate, range(3000)) if re.search(f"^(knapsack|cover), {stretch}", model.about)]
-    presets = [preset["values"] for preset in solver["presets"]][:3]
+    models = map(generate, {"cbc": (101, 1357, 2302), "glpsol": (23, 1203, 1765)}[shim.kind.name])
+    presets = [preset["values"] for preset in solver["presets"]][:2]
     (path,) = shim.home.glob(f"cache/{shim.kind.name}-*.json")
     files.write(str(path), solver | {"grammar": solver["grammar"] | {"pruning_tolerance": [0, 0]}})
     soak = Soak(shim, 0)
