@@ -14,8 +14,8 @@ signal.signal(signal.SIGTSTP, signal.SIG_DFL)
 
 
 @pytest.fixture
-def shim(request, tmp_path):
-    shim = Shim(*request.param, tmp_path)
+def shim(request, tmp_path, tmp_path_factory):
+    shim = Shim(*request.param, tmp_path, tmp_path_factory.getbasetemp() / "surveys")
     yield shim
     # The fallback hides bugs from the caller, so look for them here.
     counted = str(overview(Home(str(shim.home), writable=False)).ledger["counts"])

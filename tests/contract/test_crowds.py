@@ -143,6 +143,7 @@ def test_a_call_that_its_caller_ends_counts_against_its_lanes(shim, way):
 def test_a_call_that_another_host_took_for_dead_counts_once(shim):
     shim.wrap('while [ ! -e "$HOME/go" ]; do sleep 0.02; done')
     shim.keep_learner_away()
+    shim.run(*shim.kind.probes[0], env={"PROVOKE": None})  # The latest record tells the file system's time.
     call = shim.start(*shim.arguments("infeasible"))
 
     def is_adopted():

@@ -22,12 +22,18 @@ from solver_auto.state.home import LEDGER, Home, key_of
 SCRIPTS = Path(sysconfig.get_path("scripts"))
 SHARED = Path(__file__).parents[3] / "shared"
 PATIENCE_SECONDS = 45
+# A survey takes longer than most tests. So one binary's findings serve each test that only needs them in its state.
 _SURVEY = """import os, sys
-from solver_auto.binaries import find_binary, load_solver
-from solver_auto.state.config import load_settings
-from solver_auto.state.home import Home
-settings = load_settings(environment := dict(os.environ))
-load_solver(sys.argv[1], find_binary(sys.argv[1], settings, environment), Home(settings.home), environment)"""
+from solver_auto import binaries, survey
+from solver_auto.state import config, files, home
+name, memo = sys.argv[1], sys.argv[2] and f"{sys.argv[2]}-{files.digest(binaries.profile_path(sys.argv[1]))}.json"
+if known := memo and files.read_or_none(memo):
+    survey.survey = lambda solver_id, *_: known | {"id": solver_id}
+settings = config.load_settings(environment := dict(os.environ))
+binary = binaries.find_binary(name, settings, environment)
+solver = binaries.load_solver(name, binary, home.Home(settings.home), environment)
+if memo and not known and "failed_at" not in solver:
+    files.write(memo, solver)"""
 
 
 def wait_until(condition):
@@ -54,7 +60,8 @@ class Shim:
     # For `wrap`: print the arguments, and the files that they name.
     SHOW_SETTINGS = 'echo "$@"; for word; do cat -- "${word#--options_file=}" 2>/dev/null; done'
 
-    def __init__(self, kind, binary, root):
+    def __init__(self, kind, binary, root, surveys=None):
+        self._memo = surveys / files.digest(str(binary)) if surveys else ""
         self.kind, self.binary, self.root = kind, str(binary), root
         self.command = str(SCRIPTS / f"{kind.name}-auto")
         self.variable = f"SOLVER_AUTO_{kind.name.upper()}"
@@ -143,7 +150,7 @@ class Shim:
 
     def solver(self):
         """The profile as fitted to the binary."""
-        self.execute(sys.executable, "-c", _SURVEY, self.kind.name, env={"PROVOKE": None})
+        self.execute(sys.executable, "-c", _SURVEY, self.kind.name, self._memo, env={"PROVOKE": None})
         newest = max(self.home.glob(f"cache/{self.kind.name}-*.json"), key=lambda path: path.stat().st_mtime_ns)
         return files.read(newest)
 

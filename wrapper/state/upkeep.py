@@ -50,7 +50,8 @@ def tidy(home: Home) -> None:
     sizes = {
         one: files.disk_bytes(one) for one in oldest_first(workloads) if _has_snapshot(home, os.path.basename(one))
     }
-    excess, in_use = sum(sizes.values()) - MOST_WORKLOAD_BYTES, {LEDGER, *snapshots.pending(home)}
+    listing_bytes = os.path.getsize(home.workloads) if sizes else 0
+    excess, in_use = listing_bytes + sum(sizes.values()) - MOST_WORKLOAD_BYTES, {LEDGER, *snapshots.pending(home)}
     for path, size in sizes.items():
         if excess > 0 and os.path.basename(path) not in in_use:
             with contextlib.suppress(OSError, files.TooNew):
