@@ -15,13 +15,15 @@ if TYPE_CHECKING:
 # With big-M rows, a solver's tolerances admit solutions that are far from feasible, and cut off true optima.
 DELICATE_SPAN = 1e5
 UNTUNED_SPAN = 1e10
+UNTUNED_MAGNITUDE = 1e8  # From here, a double's rounding error nears the solvers' tolerance for feasibility.
 PRUNING_TOLERANCE = 1e-6, 0.0  # Absolute, and relative to the objective, where a profile does not say.
 
 
 def rules_out_tuning(request: Request, scales: Scales) -> bool:
     """Under a relative gap, only an optimum can show whether the objective is too fine."""
     is_wide = scales["span"] >= request.solver["grammar"].get("untuned_span", UNTUNED_SPAN)
-    return is_wide or (not request.relative_gap and _is_blurred(request, scales, 0.0))
+    is_large = scales["magnitude"] >= UNTUNED_MAGNITUDE
+    return is_wide or is_large or (not request.relative_gap and _is_blurred(request, scales, 0.0))
 
 
 def nearest_trusted(request: Request, scales: Scales, configuration: Configuration) -> Configuration:

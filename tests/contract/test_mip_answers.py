@@ -226,3 +226,11 @@ def test_with_general_integers_tuned_cbc_does_no_strong_branching(shim, options,
     shim.force([{"rins": "off"}], {"strongbranching": "3"} if options else None)
     shim.agrees("m.lp", *options, "-solve", env={"SOLVER_AUTO_LANES": "1"})
     assert [lane["configuration"] for lane in shim.races()[0]["lanes"] if lane["outcome"] == "won"] == [expected]
+
+
+@each(MIP, "cbc")
+def test_a_model_whose_values_are_in_the_billions_is_not_tuned(shim):
+    (shim.work / "m.lp").write_text(shapes.generate(37015).as_lp())
+    shim.explore(0)
+    shim.agrees("m.lp", "-solve")
+    assert [lane["configuration"] for lane in shim.races()[0]["lanes"] if lane["outcome"] == "won"] == [{}]

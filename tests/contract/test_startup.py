@@ -27,7 +27,7 @@ def test_the_callers_python_variables_are_not_ours(shim):
 @any_one(SAT)
 def test_the_solver_still_gets_those_variables(shim):
     shim.wrap('echo "$PYTHONPATH" >"$HOME/seen"')
-    shim.run(*shim.arguments("feasible"), env={"PYTHONPATH": "/their/modules"})
+    shim.run(*shim.arguments("feasible"), env={"PYTHONPATH": "/their/modules", "SOLVER_AUTO_LANES": "1"})
     assert (shim.root / "seen").read_text() == "/their/modules\n"
 
 

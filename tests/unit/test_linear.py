@@ -28,7 +28,7 @@ def test_the_check_rounds_integers_first(tmp_path, text, name, x, y):
     points = [(50, 1), (49.999999, 0.9999999), (50, 5e-8), (49.9, 1), (81, 1), (50, 0.5), (50, 2), ("nan", 1)]
     assert [model.check(f"{x} {a}\n{y} {b}".encode()) for a, b in points] == [True, True] + [False] * 6
     assert not model.check(b"")
-    assert model.scales() == {"span": 1e9, "resolution": 1, "has_general_integers": False, "sense": 1}
+    assert model.scales() == {"span": 1e9, "magnitude": 50, "resolution": 1, "has_general_integers": False, "sense": 1}
     with pytest.raises(Unreadable):
         model.check(b"z 1")
 
@@ -101,3 +101,8 @@ def test_a_claimed_objective_must_be_the_solutions(tmp_path):
 )
 def test_the_resolution_of_an_objective(tmp_path, costs, resolution):
     assert load(tmp_path, BIG_M.replace("x + 100 y", costs)).scales()["resolution"] == pytest.approx(resolution)
+
+
+@pytest.mark.parametrize(("bound", "magnitude"), [("x <= 1e12", 50), ("x >= 2e8", 2e8), ("-inf <= x <= -3e8", 3e8)])
+def test_only_bounds_that_keep_a_value_large_count_towards_the_magnitude(tmp_path, bound, magnitude):
+    assert load(tmp_path, BIG_M.replace("x <= 80", bound)).scales()["magnitude"] == magnitude

@@ -31,6 +31,6 @@ def request(solver, **given):
     ],
 )
 def test_the_objectives_scale(solver, given, resolution, optimum, is_ruled_out, is_sharp):
-    scales = {"span": 1.0, "resolution": resolution, "has_general_integers": False, "sense": 1}
+    scales = {"span": 1.0, "magnitude": 0.0, "resolution": resolution, "has_general_integers": False, "sense": 1}
     assert trust.rules_out_tuning(request(solver, **given), scales) == is_ruled_out
     assert trust.is_sharp(request(solver, **given), scales, optimum) == is_sharp

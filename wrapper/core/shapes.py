@@ -82,6 +82,7 @@ class Scales(TypedDict):
     """The sizes of an instance's numbers, which tell how far floating point may lead a solver astray."""
 
     span: float  # The largest coefficient over the smallest, with 1 counted among them.
+    magnitude: float  # The largest term or row value that the bounds force on every solution.
     resolution: float  # The least difference between two objective values that a user would care about.
     has_general_integers: bool
     sense: int  # 1 to minimise, -1 to maximise.

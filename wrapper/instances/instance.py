@@ -21,7 +21,7 @@ class Content:
     """A whole instance in memory. It lives in the inspector's process, where numpy may be loaded."""
 
     def scales(self) -> Scales:
-        return {"span": 1.0, "resolution": math.inf, "has_general_integers": False, "sense": 1}
+        return {"span": 1.0, "magnitude": 0.0, "resolution": math.inf, "has_general_integers": False, "sense": 1}
 
     def features(self) -> Features:
         raise NotImplementedError

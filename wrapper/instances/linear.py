@@ -37,10 +37,19 @@ class Linear(Content):
         ranges = itertools.compress(self.column_bounds, self.is_integer)
         return {
             "span": max(sizes) / min(sizes),
+            "magnitude": self._magnitude(),
             "resolution": _resolution(self.costs),
             "has_general_integers": any(high - low > 1 for low, high in ranges),
             "sense": self.sense,
         }
+
+    def _magnitude(self) -> float:
+        """A large bound that admits 0, as one that stands for infinity does, forces nothing."""
+        forced = [max(low, -high) for low, high in self.row_bounds]
+        for index, (low, high) in enumerate(self.column_bounds):
+            if (least := max(low, -high)) > 0:
+                forced.append(least * max([1.0, *map(abs, self.values[self.starts[index] : self.starts[index + 1]])]))
+        return max([0.0, *forced])
 
     def check(self, solution: bytes, objective: float | None = None) -> bool:
         """`solution` has a name, or `#` and an index, and a value on each line.
