@@ -4,7 +4,7 @@ import contextlib
 import math
 
 from .core.space import allows
-from .dialects.request import NO_OPTIMUM, SOLVED
+from .dialects.request import NO_OPTIMUM, SOLVED, STOPPED
 from .referee import Referee
 
 TYPE_CHECKING = False
@@ -108,9 +108,10 @@ class Director:
         race = self._race
         while lane := race.next_ended():
             ended, own = [lane], next((one for one in race.running if one.is_own), None)
-            if own and lane.result.status == SOLVED and self._is_check_slow and self._inspector.is_outrun_by(own.child):
+            needs_check = lane.result.status == SOLVED or lane.result.objective is not None
+            if own and needs_check and self._is_check_slow and self._inspector.is_outrun_by(own.child):
                 ended += iter(race.next_ended, None)
-            yield from sorted(ended, key=lambda one: not (one.is_own and one.result.status == SOLVED))
+            yield from sorted(ended, key=lambda one: not (one.is_own and one.result.status in (SOLVED, STOPPED)))
 
     def _prepare_check(self, has_core: bool) -> None:
         """Have the instance read for a tuned lane's answer, once that takes little from the lanes."""

@@ -60,7 +60,7 @@ class Referee:
     def _outcome(self, lane: Lane) -> Outcome:
         status = lane.result.status
         if status == STOPPED and lane.result.objective is not None:
-            if (holds := self._check(lane)) is not False:
+            if (holds := self._check_incumbent(lane)) is not False:
                 (self._incumbents if holds else self._unchecked).append(lane)
             return "stopped" if holds or lane.is_own else "doubted"
         if status not in ANSWERS:
@@ -84,6 +84,13 @@ class Referee:
 
     def _check(self, lane: Lane) -> bool | None:
         return self._inspector.check(lane.folder, lane.result.objective)
+
+    def _check_incumbent(self, lane: Lane) -> bool | None:
+        """Once the bare solver would have returned, the caller must not wait for us to read a large model."""
+        has_own = lane.is_own or any(other.is_own and other.outcome == "stopped" for other in self._race.lanes)
+        if has_own and self._inspector.is_behind():
+            return lane.is_own or None
+        return self._check(lane)
 
     def _is_best(self, lane: Lane) -> bool:
         """Whether nothing speaks against a tuned lane's optimum: its scale, or another lane's result or log."""

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 PATIENCE_SECONDS = 10
 SLOWEST_BYTES_PER_SECOND = 20 << 20
 LONGEST_FEATURE_SECONDS = 600
+LONG_READING_SECONDS = 0.1
 LEAST_BYTES = 400 << 20  # numpy reserves much more than it uses.
 
 
@@ -83,6 +84,11 @@ class Inspector:
     def scales(self) -> Scales | None:
         """They are the child's first news, so they are known once a check has been answered."""
         return self._answers.get("scales")
+
+    def is_behind(self) -> bool:
+        """Whether a check would have to wait long for the instance to be read."""
+        self.listen()
+        return self._instance.check_seconds > LONG_READING_SECONDS and self.scales() is None
 
     def has_failed(self) -> bool:
         """Whether the instance is known to be unreadable."""
