@@ -35,10 +35,11 @@ papers: $(VENV)/installed $(VENV)/extra-bench
 	$(PYTHON310) -m venv $(@D) && $(@D)/bin/python -m pip install --quiet rtac==0.0.1.4 || { rm -rf $(@D); false; }
 	@touch $@
 
-lint: $(VENV)/extra-lint
+lint: $(VENV)/installed $(VENV)/extra-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy wrapper
+	$(BIN)/lint-imports --no-cache
 
 clean:
 	rm -rf $(VENV) build *.egg-info
@@ -67,7 +68,7 @@ $(VENV)/solvers/clasp: | $(BIN)/python
 	@$(call script,$(CURDIR)/tests/support/clingo_clasp.py)
 
 # Where IBM's library has no build for this Python there is no cplex, and its tests skip.
-$(VENV)/solvers/cplex: | $(VENV)/extra-test
-	@if $(BIN)/python -c 'import cplex' 2>/dev/null; then $(call script,-msolver_auto.dialects.cplex_runner); fi
+$(VENV)/solvers/cplex: Makefile | $(VENV)/extra-test
+	@if $(BIN)/python -c 'import cplex' 2>/dev/null; then $(call script,-msolver_auto.engines.dialects.cplex_runner); fi
 
 .SECONDARY: $(VENV)/extra-demo

@@ -4,7 +4,7 @@ import pytest
 
 pytest.register_assert_rewrite("support.harness")
 
-from solver_auto.learn.overview import overview  # noqa: E402
+from solver_auto.learner.overview import overview  # noqa: E402
 from solver_auto.state.home import Home  # noqa: E402
 from support.harness import Shim  # noqa: E402
 

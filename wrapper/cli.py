@@ -6,8 +6,8 @@ from importlib import import_module
 import click
 from platformdirs import PlatformDirs
 
-from .core import process
 from .core.exits import Mistake
+from .system import process
 
 # Each is the function `command` of its module, or of that name in the module given. Only the one that runs is loaded.
 COMMANDS = {

@@ -3,21 +3,20 @@
 import os
 import sys
 
-from .binaries import PORTFOLIO, VISITED, find_binary, not_found
-from .case import open_request
-from .core import process, system
+from .call.config import load_settings
+from .call.frontend import open_frontend
+from .call.solve import solve
 from .core.exits import Interrupted, StepAside, reason_for
-from .core.intake import Intake
-from .solve import solve
-from .state.config import load_settings
+from .core.settings import Settings
+from .engines.discovery import PORTFOLIO, VISITED, find_binary, not_found
 from .state.home import Home
 from .state.waking import MOST_ASIDES, wake_learner
+from .system import machine, process
+from .system.intake import Intake
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import NoReturn
-
-    from .core.settings import Settings
 
 GENERIC = "solver-auto-shim"
 NOT_FOUND = 127
@@ -26,7 +25,7 @@ NOT_RUNNABLE = 126
 
 def run(name: str) -> NoReturn:
     process.restore_signals()
-    intake = Intake(sys.argv[1:], system.caller_environment())
+    intake = Intake(sys.argv[1:], machine.caller_environment())
     settings = load_settings(intake.environment)
     if VISITED in intake.environment:  # Another shim is already racing or stepping aside for this solve.
         settings.mode, settings.may_write = "off", False
@@ -43,7 +42,7 @@ def answer(name: str, intake: Intake, settings: Settings, home: Home) -> NoRetur
             raise StepAside("missing snapshot" if settings.lacks_snapshot else "mistake in the settings")
         if None in (sys.stdin, sys.stdout, sys.stderr):
             raise StepAside("closed standard stream")
-        publication, overdue = solve(open_request(name, binary, intake, settings, home), intake, settings, home)
+        publication, overdue = solve(open_frontend(name, binary, intake, settings, home), intake, settings, home)
     except Interrupted as interrupted:
         process.end_like(-interrupted.number)
     except Exception as error:

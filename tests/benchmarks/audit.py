@@ -17,9 +17,9 @@ from random import Random
 
 from benchmarks import sat_families
 from benchmarks.offline import Runner
-from solver_auto.core.intake import Intake
 from solver_auto.core.space import is_forbidden, normalise
-from solver_auto.dialects.request import STDOUT, Slot
+from solver_auto.engines.engine import STDOUT, Slot
+from solver_auto.system.intake import Intake
 from support.proofs import satisfies
 
 PATIENCE_SECONDS = 20

@@ -18,11 +18,12 @@ import psutil
 
 from benchmarks.offline import Runner
 from benchmarks.parts import run_parts
-from solver_auto.dialects.registry import dialect
-from solver_auto.learn.planner import absorb, replan
-from solver_auto.learn.rehearsal import Rehearsal
+from solver_auto.engines.dialects.registry import dialect
+from solver_auto.learner.planner import absorb, replan
+from solver_auto.learner.simulator import Simulator
 from solver_auto.state import files, snapshots
 from solver_auto.state.home import Home
+from solver_auto.system import disk
 from support.harness import SCRIPTS
 from support.solvers import EVERY
 
@@ -81,20 +82,20 @@ def large(folder, variables=1_600_000, clauses=4_000_000):
 def learner(folder):
     """One fold, with its writes, after this many races that were each on a new instance."""
     rng, solver = Random(0), Runner("cadical", str(folder)).solver
-    rehearsal = Rehearsal(solver, {}, 2, rng, lag=0.05)
+    simulator = Simulator(solver, {}, 2, rng, lag=0.05)
     races = [
-        rehearsal.race({"variables": rng.randint(200, 300)}, "", lambda _: rng.lognormvariate(0, 1)) for _ in range(300)
+        simulator.race({"variables": rng.randint(200, 300)}, "", lambda _: rng.lognormvariate(0, 1)) for _ in range(300)
     ]
     for count in (1000, 100_000, 1_000_000):
-        while rehearsal.snapshot["calls"] < count:
-            absorb(rehearsal.snapshot, rng.choice(races) | {"fingerprint": f"{rng.getrandbits(48):x}"})
+        while simulator.snapshot["calls"] < count:
+            absorb(simulator.snapshot, rng.choice(races) | {"fingerprint": f"{rng.getrandbits(48):x}"})
         times = []
         for _ in range(7):
             started = time.process_time()
-            files.write(Home(str(folder)).plan_path("key"), replan(rehearsal.snapshot, solver, rng))
-            snapshots.commit(Home(str(folder)), snapshots.view(Home(str(folder)), "key"), rehearsal.snapshot)
+            files.write(Home(str(folder)).plan_path("key"), replan(simulator.snapshot, solver, rng))
+            snapshots.commit(Home(str(folder)), snapshots.view(Home(str(folder)), "key"), simulator.snapshot)
             times.append(time.process_time() - started)
-        size = files.disk_bytes(Home(str(folder)).workloads)
+        size = disk.disk_bytes(Home(str(folder)).workloads)
         print(f"after {count} records: {1000 * statistics.median(times):.0f} ms of CPU a fold; {size / 1e6:.2f} MB")
 
 

@@ -18,10 +18,11 @@ from benchmarks.bench.contenders import binary, shim
 from benchmarks.bench.streams import SEED, STREAMS, Stream
 from benchmarks.offline import Runner
 from benchmarks.parts import run_parts
-from solver_auto.learn.fold import fold
-from solver_auto.learn.rehearsal import Rehearsal
+from solver_auto.learner.fold import fold
+from solver_auto.learner.simulator import Simulator
 from solver_auto.state import files
 from solver_auto.state.home import Home, new_id
+from solver_auto.system import disk
 from support.harness import SCRIPTS
 
 BY_NAME = {stream.name: stream for stream in STREAMS}
@@ -95,8 +96,8 @@ def learner(folder):
     """Records on disk to snapshot and plan, in one workload."""
     home, rng, solver = Home(str(folder)), Random(0), Runner("cadical", str(folder)).solver
     files.write(home.cache_path(solver["id"]), solver)
-    rehearsal = Rehearsal(solver, {}, 2, rng, lag=0.05)
-    races = [rehearsal.race({"variables": rng.random()}, "", lambda _: rng.lognormvariate(0, 1)) for _ in range(300)]
+    simulator = Simulator(solver, {}, 2, rng, lag=0.05)
+    races = [simulator.race({"variables": rng.random()}, "", lambda _: rng.lognormvariate(0, 1)) for _ in range(300)]
     workload = races[0]["workload"] | {"solver": "cadical", "version": solver["version"]}
     for count in (200, 2000, 20000):
         for _ in range(count):
@@ -105,7 +106,7 @@ def learner(folder):
         started = time.monotonic()
         fold(home, rng)
         rate = count / (time.monotonic() - started)
-        print(f"a backlog of {count}: {rate:.0f} records a second; {files.disk_bytes(home.workloads) / 1e6:.2f} MB")
+        print(f"a backlog of {count}: {rate:.0f} records a second; {disk.disk_bytes(home.workloads) / 1e6:.2f} MB")
 
 
 if __name__ == "__main__":

@@ -3,26 +3,24 @@
 import contextlib
 import math
 import os
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
 import numpy as np
 
-from solver_auto.choose.model import FLOOR_SECONDS
-from solver_auto.commands.lookup import case_for, dialect_of, sample_case
-from solver_auto.core.process import children_cpu_seconds
+from solver_auto.commands.lookup import configurator_for, dialect_of, sample_configurator
 from solver_auto.core.settings import Settings
 from solver_auto.core.space import is_forbidden
-from solver_auto.dialects.request import ANSWERS
-from solver_auto.learn.model.censored import CensoredFit
-from solver_auto.survey import run_alone
+from solver_auto.engines.answer import ANSWERS
+from solver_auto.methods.hardness.censored import CensoredFit
+from solver_auto.methods.hardness.chooser import FLOOR_SECONDS
+from solver_auto.race.series import open_series
 
 CAP = 1.5  # A search cuts a run off at this multiple of the defaults' time.
 NOISE_SD, EFFECT_SD = 0.3, 0.12  # First guesses, in log seconds.
 LEAST_NOISE_SD = 0.2  # No sum of terms fits more closely than this, away from the runs.
-CURIOSITY = 0.5  # Whole draws stray so far in fifty parameters that most runs are cut off.
+TEMPERING = 0.5  # Whole draws stray so far in fifty parameters that most runs are cut off.
 
 
 class Runner:
@@ -33,22 +31,21 @@ class Runner:
         self._state = tempfile.TemporaryDirectory()
         self._name, self._settings = name, Settings({}, os.environ | {"SOLVER_AUTO_HOME": self._state.name})
         self.kind = dialect_of(name)
-        with sample_case(name, self._settings) as case:
-            self.solver, self.binary = case.request.solver, case.request.binary
+        with sample_configurator(name, self._settings) as configurator:
+            self.solver, self.binary = configurator.request.frontend.solver, configurator.request.frontend.binary
         self._answers = {}
 
-    def request(self, path):
+    def configurator(self, path):
         with contextlib.chdir(self.folder):
-            case = case_for(self._name, Path(path), [], self._settings)
-        case.lineup(case.instance.features, None)  # A portfolio's members choose by them.
-        return case.request
+            return configurator_for(self._name, Path(path), [], self._settings)
 
     def run(self, path, configuration, cap):
         """A run that is cut off took at least its seconds; one that fails counts as cut off at `cap`."""
-        before, result = children_cpu_seconds(), None
-        with contextlib.suppress(subprocess.TimeoutExpired):
-            result = run_alone(self.request(path), configuration, self.folder, cap)
-        seconds = children_cpu_seconds() - before
+        configurator = self.configurator(path)
+        entrant = configurator.chooser(configurator.request.instance.features).entrant(configuration)
+        with open_series(configurator.request) as series:
+            lane = series.run(entrant.replace(role="own"), cap)  # Comparing the answers stands in for the check.
+        seconds, result = lane.cpu_seconds, lane.answer if lane.answer.verdict != "lost" else None
         if result and result.status not in ANSWERS:
             print("failed:", path, configuration, file=sys.stderr)
             seconds, result = cap, None
@@ -82,7 +79,7 @@ def sampled(climber, mean, covariance, rng):
     """Thompson sampling: the best configuration under one draw after another."""
     root = np.linalg.cholesky((covariance + covariance.T) / 2)
     while True:
-        yield climber.best(mean + CURIOSITY * root @ [rng.gauss() for _ in mean])
+        yield climber.best(mean + TEMPERING * root @ [rng.gauss() for _ in mean])
 
 
 def try_out(runner, defaults, configurations):

@@ -16,8 +16,8 @@ from random import Random
 from benchmarks.costs import median_seconds
 from benchmarks.limits import write_cnf, write_lp
 from benchmarks.parts import run_parts
-from solver_auto.learn.fold import fold
-from solver_auto.learn.overview import overview
+from solver_auto.learner.fold import fold
+from solver_auto.learner.overview import overview
 from solver_auto.state import snapshots
 from solver_auto.state.home import Home, new_id
 from support.harness import SCRIPTS, Shim

@@ -11,8 +11,8 @@ import subprocess
 import psutil
 import pytest
 
-from solver_auto.core.intake import Intake
-from solver_auto.dialects.registry import dialect
+from solver_auto.engines.dialects.registry import dialect
+from solver_auto.system.intake import Intake
 from support.harness import wait_until
 from support.selection import each
 from support.solvers import EVERY

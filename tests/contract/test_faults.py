@@ -7,7 +7,7 @@ import signal
 
 import pytest
 
-from solver_auto.solve import RERUN_SECONDS
+from solver_auto.call.solve import RERUN_SECONDS
 from solver_auto.state import files
 from support.harness import wait_until
 from support.machines import unshare

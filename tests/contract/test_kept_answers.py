@@ -6,8 +6,8 @@ import signal
 import pytest
 
 from benchmarks import mip_families
-from solver_auto.director import GRACE_SECONDS
-from solver_auto.instances import inspector
+from solver_auto.race import inspector
+from solver_auto.race.schedule import GRACE_SECONDS
 from support.machines import machine
 from support.proofs import refutes
 from support.selection import any_one, each
@@ -92,8 +92,8 @@ def test_no_grace_is_left_when_your_own_settings_end_late(shim):
 @pytest.mark.parametrize("lanes", ["1", "2"])
 def test_at_a_limit_your_own_incumbent_does_not_wait_for_a_large_model_to_be_read(shim, lanes):
     (shim.work / "m.lp").write_text(shim.kind.instance("endless") + f"\\ {'padding ' * 9}\n" * 40_000)
-    env = machine(shim, hanging_import="solver_auto.instances.highs_reader") | {"SOLVER_AUTO_LANES": lanes}
+    env = machine(shim, hanging_import="solver_auto.instances.mip.highs_reader") | {"SOLVER_AUTO_LANES": lanes}
     shim.solver()
     assert shim.kind.answer(shim.run(*shim.kind.arguments("m.lp", 2), env=env).stdout)[0] == "time"
     own, *_ = (race := shim.races()[0])["lanes"]
-    assert own["published"] and race["wall_seconds"] - own["wall_seconds"] < inspector.PATIENCE_SECONDS / 2
+    assert own["published"] and race["wall_seconds"] - own["wall_seconds"] < inspector.TIMEOUT_SECONDS / 2

@@ -71,7 +71,7 @@ def test_deep_features_that_pay_change_the_lanes(shim):
     (path,) = shim.home.glob("workloads/*/plan.json")
     plan = files.read(path) | {"deep_seconds": 0.1, "level": [6.0, 0.0, 0.0]}
     plan |= {name: [*plan[name], 0.0] for name in ("own_races", "confirming")}
-    plan["basis"]["deep_regions"] = {"names": [], "centres": [[]]}
+    plan["embedding"]["deep_regions"] = {"names": [], "centres": [[]]}
     for entry, effect in zip(plan["entries"], ([0.0, 0.0, 0.0], [1.0, 0.0, -2.0]), strict=True):
         entry["effect"], entry["draws"] = effect, [effect]
     files.write(str(path), plan)
@@ -129,6 +129,6 @@ def test_a_call_imports_only_light_modules(shim):
     shim.run(*shim.arguments("feasible"))
     shim.operator("learn")
     ours = imported(shim.command, *shim.arguments("feasible"))
-    assert "solver_auto.director" in ours
+    assert "solver_auto.race.schedule" in ours
     extra = ours - imported("-c", "import " + ", ".join(ALLOWED_IMPORTS))
     assert {name for name in extra if not name.startswith("solver_auto")} == set()

@@ -12,11 +12,11 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from benchmarks import mip_families
-from solver_auto.core.intake import Intake
-from solver_auto.dialects.registry import dialect
-from solver_auto.dialects.request import Slot
+from solver_auto.call.survey import extremes
+from solver_auto.engines.dialects.registry import dialect
+from solver_auto.engines.engine import Slot
 from solver_auto.state import files
-from solver_auto.survey import extremes
+from solver_auto.system.intake import Intake
 from support.harness import wait_until
 from support.selection import SHARED, each, needs_shared
 from support.solvers import GLPSOL, MIP

@@ -51,7 +51,7 @@ def test_the_users_own_settings_do_not_wait_for_a_slow_check(shim):
     path.write_text("\\ padding\n" * 100_000 + path.read_text())
     shim.wrap(shim.if_tuned('"$real" "$@"; : >"$HOME/done"; exit') + '; until [ -e "$HOME/done" ]; do sleep 0.1; done')
     shim.force([shim.solver()["presets"][0]["values"], {}])
-    shim.agrees(path, env=machine(shim, hanging_import="solver_auto.instances.highs_reader"))
+    shim.agrees(path, env=machine(shim, hanging_import="solver_auto.instances.mip.highs_reader"))
     assert [lane["outcome"] for lane in shim.races()[0]["lanes"]] == ["lost", "won"]
 
 

@@ -62,7 +62,7 @@ def test_a_working_folder_that_has_been_deleted(shim, setting):
 
 @any_one(SAT)
 def test_sigint_while_our_modules_load(shim):
-    ended = shim.run(*shim.arguments("feasible"), env=machine(shim, interrupted_import="solver_auto.director"))
+    ended = shim.run(*shim.arguments("feasible"), env=machine(shim, interrupted_import="solver_auto.race.schedule"))
     assert (ended.returncode, ended.stderr) == (-signal.SIGINT, "")
 
 

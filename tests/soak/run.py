@@ -18,10 +18,11 @@ import numpy as np
 
 from soak.shapes import generate
 from solver_auto.core.breeding import mutate, random_configuration
-from solver_auto.core.intake import Intake
 from solver_auto.core.space import allows
-from solver_auto.dialects.registry import dialect
-from solver_auto.dialects.request import NO_OPTIMUM, SOLVED, STDOUT, Slot
+from solver_auto.engines.answer import NO_OPTIMUM, SOLVED
+from solver_auto.engines.dialects.registry import dialect
+from solver_auto.engines.engine import STDOUT, Slot
+from solver_auto.system.intake import Intake
 
 CAP_SECONDS = 3
 CALL_EVERY = 10
@@ -66,7 +67,7 @@ class Soak:
             return (None, None) if exit_code == -signal.SIGKILL else self._answer(folder, exit_code)
 
     def _answer(self, folder, exit_code):
-        if (status := self._request.result(folder, exit_code).status) != SOLVED:
+        if (status := self._request.answer(folder, exit_code).status) != SOLVED:
             return status, None
         values = np.zeros(len(self._model.columns) + 1)  # The last is for a column that carries the offset.
         for name, value in (line.split() for line in self._request.solution(folder).splitlines() if line.strip()):

@@ -18,20 +18,22 @@ from solver_auto.core.breeding import mutate
 from solver_auto.core.space import is_forbidden, normalise, without
 from solver_auto.state import files, locks, snapshots
 from solver_auto.state.home import LEDGER, Home, key_of
+from solver_auto.system import disk
 
 SCRIPTS = Path(sysconfig.get_path("scripts"))
 SHARED = Path(__file__).parents[3] / "shared"
 PATIENCE_SECONDS = 45
 # A survey takes longer than most tests. So one binary's findings serve each test that only needs them in its state.
 _SURVEY = """import os, sys
-from solver_auto import binaries, survey
-from solver_auto.state import config, files, home
-name, memo = sys.argv[1], sys.argv[2] and f"{sys.argv[2]}-{files.digest(binaries.profile_path(sys.argv[1]))}.json"
+from solver_auto.call import config, solvers, survey
+from solver_auto.engines import discovery
+from solver_auto.state import files, home
+name, memo = sys.argv[1], sys.argv[2] and f"{sys.argv[2]}-{files.digest(discovery.profile_path(sys.argv[1]))}.json"
 if known := memo and files.read_or_none(memo):
     survey.survey = lambda solver_id, *_: known | {"id": solver_id}
 settings = config.load_settings(environment := dict(os.environ))
-binary = binaries.find_binary(name, settings, environment)
-solver = binaries.load_solver(name, binary, home.Home(settings.home), environment)
+binary = discovery.find_binary(name, settings, environment)
+solver = solvers.load_solver(name, binary, home.Home(settings.home), environment)
 if memo and not known and "failed_at" not in solver:
     files.write(memo, solver)"""
 
@@ -126,7 +128,7 @@ class Shim:
         """The records of the solves so far, oldest first."""
         home = Home(str(self.home), writable=False)
         pending, races = snapshots.pending(home), []
-        for key in {*pending, *files.names(home.workloads)} - {LEDGER}:
+        for key in {*pending, *disk.names(home.workloads)} - {LEDGER}:
             seen = snapshots.view(home, key, pending[key])
             races += [*(seen.snapshot["races"] if seen.snapshot else ()), *seen.records.values()]
         return sorted(races, key=lambda race: race["id"])
@@ -163,7 +165,7 @@ class Shim:
         workload["pinned"] = pinned or {}
         anywhere = {"names": [], "centres": [[]]}
         plan = {
-            "basis": {"mean": [], "spread": [], "regions": anywhere, "deep_regions": {"names": [], "centres": []}},
+            "embedding": {"mean": [], "spread": [], "regions": anywhere, "deep_regions": {"names": [], "centres": []}},
             "level": [level, 0.0],
             "calls": 0,
             "tried": [],
@@ -175,16 +177,14 @@ class Shim:
             "own_races": [9.0, 0.0],
             "confirming": [-1.0, 0.0],
             "entries": [
-                {"configuration": one, "skill": -rank, "effect": [rank / 100, 0.0], "draws": [[rank / 100, 0.0]]}
+                {"configuration": one, "effect": [rank / 100, 0.0], "draws": [[rank / 100, 0.0]]}
                 for rank, one in enumerate(configurations)
             ],
             "quarantined_presets": [],
             "neighbours": [],
-            "standings": [],
             "winners": {},
             "winning_configurations": [],
             "deep_seconds": 1e6,
-            "deep_saving": 0.0,
             "solo_cost": [1.0, 0.0],
             "safe_seconds": 0.0,
         }
@@ -230,7 +230,9 @@ class Shim:
     def lanes(self):
         """This test's processes, other than shims and the learner."""
         return [
-            p for p, line in self.processes() if line and self.command not in line and "solver_auto.learn" not in line
+            p
+            for p, line in self.processes()
+            if line and self.command not in line and "solver_auto.learner.background" not in line
         ]
 
     def busy_lanes(self, count):
@@ -244,7 +246,7 @@ class Shim:
         return wait_until(busy)
 
     def learners(self):
-        return [process for process, line in self.processes() if "solver_auto.learn" in line]
+        return [process for process, line in self.processes() if "solver_auto.learner.background" in line]
 
     def forget_state(self):
         wait_until(lambda: not self.learners())

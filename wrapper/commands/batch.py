@@ -10,18 +10,19 @@ from typing import Any
 
 import click
 
-from ..binaries import PORTFOLIO, find_binary, not_found, profile_path
-from ..choose.basis import expand
 from ..core.exits import Mistake, StepAside
-from ..core.profile import read_profile
 from ..core.settings import Settings
-from ..dialects.request import FAILED, KILLED, REFUSED, SOLVED
+from ..engines.answer import FAILED, KILLED, REFUSED, SOLVED
+from ..engines.discovery import PORTFOLIO, find_binary, not_found, profile_path
+from ..engines.profile import read_profile
 from ..instances.compressed import plain_bytes
 from ..instances.registry import look_at
 from ..jobs.backlog import Backlog, Claim, Row
-from ..jobs.crew import OUT, hire
 from ..jobs.job import Done, Job
-from ..learn.ordering import ordered
+from ..jobs.workers import OUT, start_workers
+from ..learner.ordering import ordered
+from ..methods.embedding import expand
+from ..methods.registry import read_plan
 from . import options
 from .lookup import arguments_for, dialect_of, home_of, main_workload
 from .printing import complain, counted, progress, say
@@ -72,8 +73,11 @@ def command(solver: str, files: Sequence[Path], out: Path, passed: list[str], **
                     backlog.finish(claim, {"status": FAILED, "note": str(error)})
 
     try:
-        with hire(settings, how["scheduler"], how["jobs"]) as crew, progress("Solving", len(left)) as advance:
-            for number, (claim, done) in enumerate(crew.run(jobs(), backlog.renew_claims), 1):
+        with (
+            start_workers(settings, how["scheduler"], how["jobs"]) as workers,
+            progress("Solving", len(left)) as advance,
+        ):
+            for number, (claim, done) in enumerate(workers.run(jobs(), backlog.renew_claims), 1):
                 backlog.finish(claim, _result(done, solver, kind.instance_format))
                 advance(number)
     finally:
@@ -86,14 +90,16 @@ def _keys(paths: list[Path], order: str, instance_format: str, solver: str, sett
     if order in ("given", "name"):
         return {str(path): str(path) if order == "name" else index for index, path in enumerate(paths)}
     snapshot = main_workload(solver, settings, home_of(settings)) if order == "predicted" else None
-    plan = snapshot and home_of(settings).plan(snapshot["workload"])
+    plan = snapshot and read_plan(home_of(settings), snapshot["workload"])
     keys: dict[str, Any] = dict.fromkeys(map(str, paths), 0.0)
     for path in keys:
         with contextlib.suppress(OSError, StepAside):
             if order == "size" or (order == "predicted" and not (plan and "level" in plan)) or not Path(path).is_file():
                 keys[path] = plain_bytes(path)
             elif plan:
-                keys[path] = math.sumprod(plan["level"], expand(plan["basis"], look_at(instance_format, path).features))
+                keys[path] = math.sumprod(
+                    plan["level"], expand(plan["embedding"], look_at(instance_format, path).features)
+                )
             elif order in (features := look_at(instance_format, path).features):
                 keys[path] = features[order]
             else:

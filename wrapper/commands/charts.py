@@ -15,11 +15,11 @@ from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 
 from ..core.shapes import Snapshot
 from ..core.space import tunable
-from ..core.strategies import with_defaults
-from ..learn.evidence import answer_seconds
-from ..learn.fold import fitted_solver
-from ..learn.model.planner import fit_model
-from ..learn.model.terms import corners
+from ..learner.fold import fitted_solver
+from ..methods.evidence import answer_seconds
+from ..methods.hardness.learner import fit_model
+from ..methods.hardness.terms import corners
+from ..methods.options import Options
 from ..state.home import Home
 
 BLUE, ORANGE, GREY = "#2563b0", "#d0701f", "#8a94a3"
@@ -106,11 +106,11 @@ def _leaders(axes: Axes, snapshot: Snapshot, *_: Any) -> None:
 
 def _importance(axes: Axes, snapshot: Snapshot, workload: dict[str, Any], home: Home) -> None:
     """Parameter importance. The model's runtime at each one's best and worst value, as a share of the default's."""
-    strategy, solver = with_defaults(workload["strategy"]), fitted_solver(home, snapshot)
-    if strategy["method"] != "model" or not solver or not snapshot["races"]:
+    options, solver = Options(workload["strategy"]), fitted_solver(home, snapshot)
+    if options.method != "model" or not solver or not snapshot["races"]:
         raise _TooLittle
-    space = tunable(solver["space"], workload["pinned"], strategy)
-    model = fit_model(snapshot, solver, space, strategy, Random(0))
+    space = tunable(solver["space"], workload["pinned"], options.parameters)
+    model = fit_model(snapshot, solver, space, Random(0))
     weights, ranges = model.term_weights(model.points.mean(axis=0))[0], {}
     for name, parameter in space["parameters"].items():
         effects = np.exp(model.prior.terms([{}, *({name: value} for value in corners(parameter))]) @ weights)

@@ -5,16 +5,17 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ..binaries import PORTFOLIO, find_binary, load_solver, not_found, profile_path, solver_names, unknown_solvers
-from ..core import system
+from ..call.config import load_settings
+from ..call.solvers import load_solver
 from ..core.exits import Mistake
-from ..core.profile import read_profile
-from ..core.settings import Settings, config_path
-from ..learn.overview import overview
-from ..race.width import MOST_LANES
-from ..state import files
-from ..state.config import load_settings
+from ..core.paths import config_path
+from ..core.settings import Settings
+from ..engines.discovery import PORTFOLIO, find_binary, not_found, profile_path, solver_names, unknown_solvers
+from ..engines.profile import read_profile
+from ..learner.overview import overview
+from ..race.capacity import MOST_LANES
 from ..state.home import Home
+from ..system import disk, machine
 from .lookup import home_of
 from .options import json_option, subcommand
 from .printing import counted, show, table
@@ -31,17 +32,17 @@ def command(as_json: bool) -> None:
     solvers = [_examine(name, settings) for name in solver_names() if name != PORTFOLIO]
     state = overview(Home(settings.home, writable=False)).summary()
     nearest = next(folder for folder in (Path(settings.home), *Path(settings.home).parents) if folder.exists())
-    cores = system.cores()
+    cores = machine.cores()
     report = {
         "solvers": solvers,
         "config": config_path() if os.path.exists(config_path()) else None,
         "mode": settings.mode,
         "state": {key: state[key] for key in ("home", "calls", "pending")}
-        | {"bytes": files.disk_bytes(settings.home), "is_writable": nearest.is_dir() and os.access(nearest, os.W_OK)},
+        | {"bytes": disk.disk_bytes(settings.home), "is_writable": nearest.is_dir() and os.access(nearest, os.W_OK)},
         "width": {
             "cores": cores,
             "lanes": settings.lanes or min(cores, MOST_LANES),
-            "free_bytes": system.free_bytes(0),
+            "free_bytes": machine.free_bytes(0),
         },
         "problems": settings.problems
         + unknown_solvers(settings)

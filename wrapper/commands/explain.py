@@ -8,8 +8,8 @@ import click
 
 from ..core.exits import Mistake
 from ..core.shapes import LaneRecord, Record
-from ..dialects.request import SOLVED, STOPPED, UNSATISFIABLE
-from ..learn.overview import overview
+from ..engines.answer import SOLVED, STOPPED, UNSATISFIABLE
+from ..learner.overview import overview
 from ..state.home import Home
 from .options import json_option, settings_now, subcommand
 from .printing import counted, duration, show, table, values

@@ -2,7 +2,7 @@
 
 import click
 
-from .lookup import learned, sample_case
+from .lookup import learned, sample_configurator
 from .options import json_option, settings_now, solver_argument, subcommand, workload_option
 from .printing import show
 
@@ -20,9 +20,8 @@ def command(solver: str, workload: str | None, as_json: bool) -> None:
     settings = settings_now(workload)
     snapshot = learned(solver, settings)
     champion = snapshot["best"][0]["values"]
-    with sample_case(solver, settings) as case:
-        case.lineup(snapshot["races"][-1]["features"], None)  # A portfolio's members choose by them.
-        text = case.request.export(champion)
+    with sample_configurator(solver, settings) as configurator:
+        text = configurator.export(champion, snapshot["races"][-1]["features"])
     if as_json:
         show({**snapshot["workload"], "configuration": champion, "exported": text}, True, list)
     else:

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from ..core.exits import Mistake, StepAside
-from ..instances.cnf import Cnf
+from ..instances.cnf.dimacs import Cnf
 from ..instances.instance import Unreadable
 from .options import json_option, subcommand
 from .printing import show, table

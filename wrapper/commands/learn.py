@@ -14,7 +14,7 @@ def command() -> None:
 
     A learner does this unasked. Run it before you copy the state folder, as into an image or a cache.
     """
-    from ..learn.fold import fold, replace_missing_plans
+    from ..learner.fold import fold, replace_missing_plans
 
     home = Home(settings_now(to_write=True).home)
     solves, problems = fold(home, Random())

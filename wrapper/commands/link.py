@@ -7,8 +7,8 @@ from pathlib import Path
 
 import click
 
-from ..binaries import PORTFOLIO, find_binary, solver_names
 from ..core.exits import Mistake
+from ..engines.discovery import PORTFOLIO, find_binary, solver_names
 from .options import SolverName, settings_now, subcommand
 from .printing import complain, say
 

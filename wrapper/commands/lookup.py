@@ -1,4 +1,4 @@
-"""From a solver's name to its binary, its requests, and what has been learned about it."""
+"""From a solver's name to its binary, its configurator, and what has been learned about it."""
 
 import contextlib
 import os
@@ -7,29 +7,31 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from random import Random
 
-from ..binaries import PORTFOLIO, find_binary, not_found, profile_path
-from ..case import Case, open_case, open_request
+from ..call.configurator import Configurator
+from ..call.frontend import open_frontend
 from ..core.exits import Mistake, StepAside
-from ..core.intake import Intake
-from ..core.profile import read_profile
 from ..core.settings import Settings
 from ..core.shapes import Snapshot
-from ..dialects.registry import dialect
-from ..dialects.request import Request
+from ..engines.dialects.registry import dialect
+from ..engines.discovery import PORTFOLIO, find_binary, not_found, profile_path
+from ..engines.engine import Engine
+from ..engines.profile import read_profile
+from ..engines.request import open_request
 from ..jobs.job import INSTANCE
 from ..state import snapshots
 from ..state.home import Home
+from ..system.intake import Intake
 
 
 def home_of(settings: Settings) -> Home:
     return Home(settings.home, settings.mode == "learn")
 
 
-def dialect_of(solver: str) -> type[Request]:
+def dialect_of(solver: str) -> type[Engine]:
     return dialect(solver if solver == PORTFOLIO else read_profile(profile_path(solver))["dialect"])
 
 
-def arguments_for(kind: type[Request], path: Path, passed: Sequence[str]) -> list[str]:
+def arguments_for(kind: type[Engine], path: Path, passed: Sequence[str]) -> list[str]:
     """The user's arguments are the whole command line if they say where the instance goes, and otherwise options."""
     name = os.path.join(".", path) if str(path).startswith("-") else str(path)
     try:
@@ -40,21 +42,21 @@ def arguments_for(kind: type[Request], path: Path, passed: Sequence[str]) -> lis
         raise Mistake(f"{path}: {reason}; rename it") from None
 
 
-def request_for(solver: str, intake: Intake, settings: Settings) -> Request:
+def frontend_for(solver: str, intake: Intake, settings: Settings) -> Engine:
     if not (binary := find_binary(solver, settings, intake.environment)):
         raise Mistake(not_found(solver, settings))
-    return open_request(solver, binary, intake, settings, home_of(settings))
+    return open_frontend(solver, binary, intake, settings, home_of(settings))
 
 
-def case_for(solver: str, path: Path, passed: Sequence[str], settings: Settings) -> Case:
+def configurator_for(solver: str, path: Path, passed: Sequence[str], settings: Settings) -> Configurator:
     if not path.is_file():
         raise Mistake(f"{path} is not a file")
     intake = Intake(arguments_for(dialect_of(solver), path, passed), dict(os.environ), "")
     try:
-        request = request_for(solver, intake, settings)
-        if not request.instance:
+        frontend = frontend_for(solver, intake, settings)
+        if not frontend.instance:
             raise StepAside("unsupported arguments")
-        return open_case(request, settings, home_of(settings))
+        return Configurator(open_request(frontend), settings, home_of(settings))
     except StepAside as reason:
         raise Mistake(
             f"such a call goes straight to the real {solver} ({reason}); check the file and options"
@@ -62,18 +64,18 @@ def case_for(solver: str, path: Path, passed: Sequence[str], settings: Settings)
 
 
 @contextlib.contextmanager
-def sample_case(solver: str, settings: Settings, options: Sequence[str] = ()) -> Iterator[Case]:
+def sample_configurator(solver: str, settings: Settings, options: Sequence[str] = ()) -> Iterator[Configurator]:
     """For what does not depend on an instance. Paths in the options must be absolute."""
     kind = dialect_of(solver)
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         (sample := Path(kind.sample_name)).write_text(kind.sample)
-        yield case_for(solver, sample, options, settings)
+        yield configurator_for(solver, sample, options, settings)
 
 
 def catch_up(settings: Settings) -> Home:
     """Learn from the records that are waiting, where we may."""
     if (home := home_of(settings)).writable and snapshots.pending(home):
-        from ..learn.fold import fold
+        from ..learner.fold import fold
 
         fold(home, Random())
     return home

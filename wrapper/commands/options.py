@@ -10,10 +10,10 @@ from typing import Any
 
 import click
 
-from ..binaries import solver_names
+from ..call.config import load_settings
 from ..core.exits import Mistake
 from ..core.settings import Settings
-from ..state.config import load_settings
+from ..engines.discovery import solver_names
 from .printing import complain
 
 SUFFIXES = {"cnf": r"\.(cnf|dimacs)(\.(gz|bz2|xz|lzma))?$", "mip": r"\.(lp|mps|sav|cip)(\.(gz|bz2))?$"}

@@ -6,10 +6,11 @@ from typing import Any
 
 import click
 
-from ..choose.chooser import features_for
 from ..core.exits import Mistake, StepAside
 from ..instances.instance import Unreadable
-from .lookup import case_for, catch_up, main_workload
+from ..methods.chooser import features_for
+from ..methods.registry import read_plan
+from .lookup import catch_up, configurator_for, main_workload
 from .options import json_option, settings_now, solver_argument, subcommand, workload_option
 from .printing import duration, show, table, values
 
@@ -26,27 +27,27 @@ def command(solver: str, file: Path, workload: str | None, as_json: bool, passed
     """
     settings = settings_now(workload)
     home = catch_up(settings)
-    case = case_for(solver, file, passed, settings)
-    pinned = case.workload["pinned"]
-    if not case.plan and not passed and (usual := main_workload(solver, settings, home)):
-        case.plan, pinned = home.plan(usual["workload"]), usual["workload"]["pinned"]
-    instance = case.instance
+    configurator = configurator_for(solver, file, passed, settings)
+    pinned = configurator.workload["pinned"]
+    if not configurator.plan and not passed and (usual := main_workload(solver, settings, home)):
+        configurator.plan, pinned = read_plan(home, usual["workload"]), usual["workload"]["pinned"]
+    instance = configurator.request.instance
     try:
-        features = features_for(case.strategy, instance.features, lambda size: instance.load().feature_set(size))
-        lineup = case.lineup(features, None)
+        features = features_for(configurator.options, instance.features, lambda size: instance.load().feature_set(size))
+        chooser = configurator.chooser(features)
     except Unreadable, StepAside:
         raise Mistake(f"we cannot read {file}; see whether {solver} can") from None
-    best = next(lineup.configurations(1))
-    own = lineup.forecast({})
-    forecast = lineup.forecast(best) or own  # The model knows only the pool, and a preset may not be in it.
+    best = next(chooser.picks(1)).configuration
+    own = chooser.forecast({})
+    forecast = chooser.forecast(best) or own  # The model knows only the pool, and a preset may not be in it.
     prediction = {
         "seconds": forecast and forecast[1],
         "interval": forecast and [forecast[0], forecast[2]],
         "own_seconds": own and own[1],
-        "is_familiar": bool(forecast) and lineup.is_familiar(),
+        "is_familiar": bool(forecast) and chooser.is_familiar(),
         "your_settings": pinned,
         "configuration": best,
-        "exported": case.request.export(best),
+        "exported": configurator.export(best, features),
         "features": features,
     }
     show(prediction, as_json, describe)

@@ -8,9 +8,9 @@ from typing import Any
 
 import click
 
-from ..binaries import PORTFOLIO, find_binary, not_found, solver_names, user_profile_path
 from ..core.exits import Mistake
 from ..core.settings import NAMES, PLAIN_NAME
+from ..engines.discovery import PORTFOLIO, find_binary, not_found, solver_names, user_profile_path
 from .options import json_option, settings_now, solver_argument, subcommand
 from .printing import complain, counted, say, show
 
@@ -30,7 +30,7 @@ def new(name: str, pcs: Path | None) -> None:
 
     Limits, output options and names that the solver's help does not have are left out, as comments.
     """
-    from ..authoring.drafting import draft, help_text
+    from .authoring.drafting import draft, help_text
 
     if not re.fullmatch(PLAIN_NAME, name) or name.lower() in (*NAMES, PORTFOLIO, "visited", "posix"):
         raise Mistake("take a name of letters, digits, - and _ that no setting has; [solvers] can give its path")
@@ -56,7 +56,7 @@ def check(solver: str, files: Sequence[Path], as_json: bool) -> None:
     Every value and each end of a range must be accepted, and give the bare solver's answers, on small instances of
     ours and on FILES. So must the shim. It exits with 1 otherwise.
     """
-    from ..authoring.contract import Contract
+    from .authoring.contract import Contract
 
     settings = settings_now()
     if solver == PORTFOLIO:

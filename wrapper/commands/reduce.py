@@ -5,7 +5,7 @@ import json
 import click
 
 from ..core.exits import Mistake
-from ..core.strategies import CHOICES
+from ..methods.strategies import CHOICES
 from ..state import snapshots
 from .lookup import catch_up
 from .options import json_option, settings_now, solver_argument, subcommand
@@ -21,8 +21,8 @@ def command(solver: str, method: str, as_json: bool) -> None:
 
     The result is a line that confines a strategy to them.
     """
-    from ..learn.fold import fitted_solver
-    from ..learn.leaderboard.reduction import FEWEST_EXAMPLES, important
+    from ..learner.fold import fitted_solver
+    from ..methods.leaderboard.reduction import FEWEST_EXAMPLES, important
 
     settings = settings_now()
     found = snapshots.of_solver(home := catch_up(settings), solver, settings.workload)

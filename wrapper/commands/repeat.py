@@ -7,13 +7,13 @@ import tempfile
 from pathlib import Path
 
 from ..core.exits import Mistake, StepAside
-from ..core.inputs import InputChanged, stamp
-from ..core.intake import Intake
 from ..core.settings import Settings
 from ..core.shapes import Configuration, LaneRecord, Record
-from ..dialects.request import LINE_BUFFERED, Request, Slot
+from ..engines.engine import LINE_BUFFERED, Engine, Slot
 from ..instances.compressed import fingerprint
-from .lookup import dialect_of, request_for, sample_case
+from ..system.inputs import InputChanged, stamp
+from ..system.intake import Intake
+from .lookup import dialect_of, frontend_for, sample_configurator
 
 
 def command_line(record: Record, lane: LaneRecord, settings: Settings) -> str:
@@ -28,11 +28,11 @@ def command_line(record: Record, lane: LaneRecord, settings: Settings) -> str:
     try:
         with contextlib.chdir(call["folder"]):
             _require_same_inputs(record)
-            request = request_for(solver, Intake(arguments, dict(os.environ), call["script"]), settings)
-            steps = _steps(request, configuration, call["threads"], call["variables"])
+            frontend = frontend_for(solver, Intake(arguments, dict(os.environ), call["script"]), settings)
+            steps = _steps(frontend, configuration, call["threads"], call["variables"])
     except InputChanged, StepAside, OSError:  # As when a modelling library has deleted its files.
-        with contextlib.suppress(Mistake), sample_case(solver, settings) as case:
-            steps = _steps(case.request, configuration, call["threads"], call["variables"])
+        with contextlib.suppress(Mistake), sample_configurator(solver, settings) as configurator:
+            steps = _steps(configurator.request.frontend, configuration, call["threads"], call["variables"])
             advice = "put in your instance, and add your own options"
             return f"{_joined(steps)}  # The call's files are gone or have changed: {advice}."
         return ""
@@ -57,11 +57,10 @@ def _joined(steps: list[str]) -> str:
     return steps[0] if len(steps) == 1 else f"({' && '.join(steps)})"
 
 
-def _steps(request: Request, configuration: Configuration, threads: int | None, variables: dict[str, str]) -> list[str]:
+def _steps(frontend: Engine, configuration: Configuration, threads: int | None, variables: dict[str, str]) -> list[str]:
     """Files that the lane needs, such as its options, go to a new folder `$d`. So do those that it writes."""
-    request.wants_solution = False
     with tempfile.TemporaryDirectory() as folder:
-        command = request.command(configuration, Slot(folder, threads=threads))
+        command = frontend.command(configuration, Slot(folder, threads=threads, wants_solution=False))
 
         def quote(word: str) -> str:
             return '"$d"'.join(part and shlex.quote(part) for part in word.split(folder)) or "''"
@@ -73,7 +72,7 @@ def _steps(request: Request, configuration: Configuration, threads: int | None, 
             steps.append((f"ln -s {quote(os.readlink(path))} " if path.is_symlink() else making) + quote(str(path)))
         argv = command.argv[len(LINE_BUFFERED) :] if command.argv[0] == LINE_BUFFERED[0] else command.argv
         words = [f"{name}={quote(value)}" for name, value in variables.items()] + [*map(quote, argv)]
-        steps += ['echo "Its files are in $d" >&2'] * bool(request.outputs)
+        steps += ['echo "Its files are in $d" >&2'] * bool(frontend.outputs)
         steps += ['cd "$d"'] * bool(command.cwd)
         steps.append(" ".join(words + [f"<{quote(command.stdin)}"] * (command.stdin != os.devnull)))
     return ["d=$(mktemp -d)"] * any('$d"' in step for step in steps) + steps

@@ -8,6 +8,7 @@ import click
 
 from ..core.exits import Mistake
 from ..core.settings import MOST_LANES
+from ..methods.strategies import resolve
 from ..state import race_log
 from .options import json_option, settings_now, subcommand
 from .printing import show
@@ -30,12 +31,12 @@ def command(folder: Path, lanes: int, strategy: str | None, passes: int, as_json
     """
     import numpy as np
 
-    from ..learn.aslib import Scenario
-    from ..learn.ordering import ordered
+    from ..learner.aslib import Scenario
+    from ..learner.ordering import ordered
 
     settings = settings_now()
     settings.lanes = lanes
-    options = settings.strategy_named(strategy or settings.strategy_name)
+    settings.choose_strategy(strategy or settings.strategy_name, resolve)
     if settings.problems:
         raise Mistake(settings.problems[0])
     try:
@@ -48,7 +49,7 @@ def command(folder: Path, lanes: int, strategy: str | None, passes: int, as_json
     for seed in range(passes):
         shuffled = [scenario.instances[at] for at in np.random.default_rng(seed).permutation(len(scenario.instances))]
         order = ordered(shuffled, keys, how["descending"], how["grouped"])
-        races = scenario.replay(order, options, lanes, seed)
+        races = scenario.replay(order, settings.strategy, lanes, seed)
         means.append(statistics.fmean(race["wall_seconds"] for race in races))
         for race in races if settings.race_log else ():
             race_log.append(settings.race_log, race, race["fingerprint"])

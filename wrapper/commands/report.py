@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from ..core.shapes import Record
-from ..learn.overview import overview
+from ..learner.overview import overview
 from ..state.home import Home
 from .lookup import catch_up
 from .options import settings_now, subcommand

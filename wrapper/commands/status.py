@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ..binaries import unknown_solvers
-from ..learn.overview import overview
+from ..engines.discovery import unknown_solvers
+from ..learner.overview import overview
 from ..state.home import Home
 from .options import json_option, settings_now, subcommand
 from .printing import counted, duration, show, table, values

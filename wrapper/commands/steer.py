@@ -15,7 +15,7 @@ from ..core.shapes import Configuration, Parameter, Space, Steering, Value
 from ..core.space import admits, is_forbidden, is_integer, normalise
 from ..state import files, snapshots
 from ..state.home import Home, key_of
-from .lookup import dialect_of, learned, sample_case
+from .lookup import dialect_of, learned, sample_configurator
 from .options import settings_now, solver_argument, subcommand, workload_option
 from .printing import complain, say, values
 
@@ -79,7 +79,7 @@ def _extend(field: str, solver: str, given: Sequence[str], settings: Settings, c
 
 
 def _steer(solver: str, settings: Settings, change: Callable[[Steering], dict[str, Any]]) -> None:
-    from ..learn.fold import update
+    from ..learner.fold import update
 
     home = Home(settings.home)
     home.read(path := home.steering_path(solver, settings.workload))  # Not if it is from a later release.
@@ -108,10 +108,23 @@ def _configuration(
                 words[word.partition("=")[0]] = word.partition("=")[2]
             else:
                 raise Mistake(f"{word} is neither NAME=VALUE nor a file under 1 MiB; the solver's options go after --")
-        with sample_case(solver, settings) as plain, sample_case(solver, settings, options) as case:
-            ours, theirs = plain.request.pinned.items(), case.request.pinned.items()  # The sample has settings too.
-            space, texts = case.request.solver["space"], dict(one for one in theirs if one not in ours) | words
-            texts |= {"a limit": ""} if case.request.limit_seconds or case.request.limits_work else {}
+        with (
+            sample_configurator(solver, settings) as plain,
+            sample_configurator(solver, settings, options) as configurator,
+        ):
+            ours, theirs = (
+                plain.request.frontend.pinned.items(),
+                configurator.request.frontend.pinned.items(),
+            )  # The sample has settings too.
+            space, texts = (
+                configurator.request.frontend.solver["space"],
+                dict(one for one in theirs if one not in ours) | words,
+            )
+            texts |= (
+                {"a limit": ""}
+                if configurator.request.frontend.limit_seconds or configurator.request.frontend.limits_work
+                else {}
+            )
     return _read(space, texts, may_skip)
 
 

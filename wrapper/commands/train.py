@@ -7,11 +7,11 @@ from random import Random
 import click
 
 from ..core.exits import Mistake
-from ..core.strategies import with_defaults
 from ..instances.instance import Unreadable
 from ..jobs.job import Job, perform
+from ..methods.options import Options
 from . import options
-from .lookup import arguments_for, case_for, dialect_of, home_of
+from .lookup import arguments_for, configurator_for, dialect_of, home_of
 from .printing import counted, progress, say
 
 
@@ -26,19 +26,19 @@ def command(solver: str, files: Sequence[Path], runs: int, cap: float, passed: l
     A regression strategy runs every configuration of its grid on each instance. Any other solves each instance once,
     and learns from that race before the next. After -- give the solver's options, as for `batch`.
     """
-    from ..learn.fold import fold
-    from ..learn.regression.training import measure
+    from ..jobs.training import measure
+    from ..learner.fold import fold
 
     settings, kind = options.settings_now(to_write=True), dialect_of(solver)
-    home, is_grid = home_of(settings), with_defaults(settings.strategy)["method"] == "regression"
+    home, is_grid = home_of(settings), Options(settings.strategy).method == "regression"
     if not home.writable or not (paths := options.instances(files, kind.instance_format)):
         raise Mistake("training needs the mode 'learn', and some instances")
     with progress("Training", len(paths)) as advance:
         for number, path in enumerate(paths, 1):
-            case = case_for(solver, path, passed, settings)
+            configurator = configurator_for(solver, path, passed, settings)
             try:
                 if is_grid:
-                    case.submit(measure(case, runs, cap), [])
+                    configurator.submit(measure(configurator, runs, cap), [])
                 elif not (receipt := perform(Job(solver, arguments_for(kind, path, passed), {})).receipt).get(
                     "records"
                 ):

@@ -8,11 +8,13 @@ from random import Random
 
 import click
 
+from ..call import config
 from ..core.exits import Mistake
 from ..core.settings import PLAIN_NAME
-from ..learn.accounts import whole_tally
-from ..state import config, files, kept, snapshots
+from ..learner.accounts import whole_tally
+from ..state import files, kept, snapshots
 from ..state.home import LEDGER, Home, key_of
+from ..system import disk
 from .lookup import catch_up
 from .options import json_option, settings_now, solver_argument, subcommand, workload_option
 from .printing import complain, counted, say, show
@@ -29,7 +31,7 @@ def snapshot(name: str | None, delete: bool, as_json: bool) -> None:
     """
     settings = settings_now(to_write=name is not None)
     if name is None:
-        names = [one for one in files.names(settings.snapshot_home("")) if _is_snapshot(settings.snapshot_home(one))]
+        names = [one for one in disk.names(settings.snapshot_home("")) if _is_snapshot(settings.snapshot_home(one))]
         show(names, as_json, lambda _: names or ["There is no snapshot. `solver-auto snapshot NAME` makes one."])
         return
     if not re.fullmatch(PLAIN_NAME, name):
@@ -56,7 +58,7 @@ def snapshot(name: str | None, delete: bool, as_json: bool) -> None:
 
 def _is_snapshot(path: str) -> bool:
     """And not a draft, or a folder of the user's."""
-    is_like_ours = {*files.names(path)} <= {"cache", "steering", "workloads"}
+    is_like_ours = {*disk.names(path)} <= {"cache", "steering", "workloads"}
     return os.path.isdir(path) and is_like_ours and not path.endswith(files.DRAFT)
 
 
@@ -77,8 +79,8 @@ def forget(solver: str, workload: str | None, yes: bool) -> None:
     if found and not yes and sys.stdin.isatty():
         click.confirm(f"Forget {calls} of {solver}?", abort=True)
     for one in found:
-        files.remove(os.path.join(home.workloads, key_of(one["workload"])))
-    files.remove(kept.folder_of(home, solver, settings.workload))
+        disk.remove(os.path.join(home.workloads, key_of(one["workload"])))
+    disk.remove(kept.folder_of(home, solver, settings.workload))
     if not found:
         raise Mistake(f"nothing is known of {solver} under that workload name; `solver-auto status` shows the names")
     say(f"Forgot {calls} of {solver}.")
@@ -91,7 +93,7 @@ def dump(file: str) -> None:
 
     It has no instances, paths or command lines.
     """
-    from ..learn.merging import bundle
+    from ..learner.merging import bundle
 
     if os.path.lexists(file) and not files.read_or_none(file):
         raise Mistake(f"{file} exists, and is no dump; take another name")
@@ -107,7 +109,7 @@ def merge(source: str) -> None:
 
     SOURCE is a file from `dump`, or a state folder. To merge it again adds only what is new.
     """
-    from ..learn import merging
+    from ..learner import merging
 
     settings = settings_now(to_write=True)
     if os.path.isdir(source):

@@ -11,8 +11,8 @@ import click
 
 from ..core.exits import Mistake
 from ..core.settings import Settings
-from ..jobs.crew import hire
 from ..jobs.job import Job
+from ..jobs.workers import start_workers
 from ..state import kept
 from . import options
 from .lookup import arguments_for, dialect_of, home_of, main_workload
@@ -54,9 +54,9 @@ def command(solver: str, files: Sequence[Path], budget: float, passed: list[str]
     subjects = [Subject(name, job) for name, job in _jobs(solver, files, passed, settings)]
     if not subjects:
         raise Mistake("there are no instances; name some, or have calls keep theirs with SOLVER_AUTO_KEEP=20")
-    with hire(settings, how["scheduler"], how["jobs"]) as crew, progress("Tuning", budget) as advance:
+    with start_workers(settings, how["scheduler"], how["jobs"]) as workers, progress("Tuning", budget) as advance:
         tuning = Tuning(
-            crew, subjects, budget - (time.monotonic() - started), lambda: advance(time.monotonic() - started)
+            workers, subjects, budget - (time.monotonic() - started), lambda: advance(time.monotonic() - started)
         )
         tuning.search()
         judged = tuning.judge()
@@ -65,7 +65,7 @@ def command(solver: str, files: Sequence[Path], budget: float, passed: list[str]
         raise Mistake(f"cannot tune on {errors[0]}; try that call with {solver}-auto, then `solver-auto explain`")
     for error in errors:
         complain(f"left out {error}")
-    snapshot = main_workload(solver, settings, crew.home, latest=True)
+    snapshot = main_workload(solver, settings, workers.home, latest=True)
     own, ours = (sum(one[key] for one in judged) for key in ("own_seconds", "seconds"))
     result = {
         "runs": tuning.trials,

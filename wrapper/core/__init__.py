@@ -1,1 +1,1 @@
-"""Parameter spaces, settings and the shapes of stored data."""
+"""Spaces, settings and the shapes of records."""

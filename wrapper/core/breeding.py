@@ -1,15 +1,11 @@
 """New configurations, by crossover, mutation and chance (Fitzgerald, sections 4.3.3.2 and 6.2)."""
 
 import math
+from collections.abc import Iterable
+from random import Random
 
+from .shapes import Configuration, Parameter, Space, Value
 from .space import is_active, is_integer, normalise
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-    from random import Random
-
-    from .shapes import Configuration, Parameter, Space, Value
 
 
 def value_at(parameter: Parameter, share: float) -> Value:

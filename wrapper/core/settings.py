@@ -2,13 +2,12 @@
 
 import os
 import re
-import sys
+from collections.abc import Callable, Mapping
 
-from . import strategies, system
+from .paths import absolute, config_path, data_folder, place_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping
     from typing import Any
 
 PREFIX = "SOLVER_AUTO_"
@@ -20,34 +19,8 @@ MOST_KEPT = 1000
 PLAIN_NAME = r"[A-Za-z0-9][\w-]{0,63}"  # Of a solver or a snapshot: it becomes part of a path.
 
 
-def _user_folder(variable: str, default: str) -> str:
-    """Equal to what platformdirs gives, which takes too long to import."""
-    base = os.environ.get(variable, "").strip()
-    if not os.path.isabs(base):
-        base = os.path.expanduser("~/Library/Application Support" if sys.platform == "darwin" else default)
-    return os.path.join(base, "solver-auto")
-
-
-def data_folder() -> str:
-    return _user_folder("XDG_DATA_HOME", "~/.local/share")
-
-
-def config_path() -> str:
-    return os.path.join(_user_folder("XDG_CONFIG_HOME", "~/.config"), "config.toml")
-
-
 def solver_variable(solver: str) -> str:
     return PREFIX + solver.upper().replace("-", "_")
-
-
-def place_in(path: str, text: str, *keys: str) -> str:
-    """The file, and the line of a TOML text on which the last of these keys follows the others."""
-    end = 0
-    for key in keys:
-        pattern = re.compile(rf"""(?m)^[^#\n]*?(?<![\w-])["']?{re.escape(key)}["']?\s*[=.\]]""")
-        if found := pattern.search(text, text.rfind("\n", 0, end) + 1):
-            end = found.end()
-    return f"{path}, line {text.count(chr(10), 0, end) + 1}" if end else path
 
 
 class Settings:
@@ -71,7 +44,7 @@ class Settings:
             else:
                 self.solver_paths[name.lower().removesuffix("-auto")] = path
 
-        self.home = self.live_home = system.absolute(os.path.expanduser(self._text("home") or data_folder()))
+        self.home = self.live_home = absolute(os.path.expanduser(self._text("home") or data_folder()))
         if not self.home:
             self._reject("home", "absolute, since the working folder has been deleted")
         self.workload = self._text("workload")
@@ -84,7 +57,7 @@ class Settings:
         self.lanes = self._number("lanes", 1, MOST_LANES)
         self.keep = self._number("keep", 0, MOST_KEPT) or 0
         self.strategy_name = self._text("strategy").strip() or "default"
-        self.strategy = self.strategy_named(self.strategy_name)
+        self.strategy: dict[str, Any] = {}  # Its options that differ from the defaults, once it has been chosen.
         self.lacks_snapshot = False
         if snapshot := self._text("snapshot").strip():
             self.home = self.snapshot_home(snapshot)
@@ -96,18 +69,18 @@ class Settings:
     def snapshot_home(self, name: str) -> str:
         return os.path.join(self.live_home, "frozen", name)
 
-    def strategy_named(self, name: str) -> dict[str, Any]:
-        """Its options that differ from the defaults. Where it has a fixed width, the `lanes` setting gives that."""
+    def choose_strategy(self, name: str, resolve: Callable[[str, Mapping[str, Any]], dict[str, Any]]) -> None:
+        """Where a strategy has a fixed width, the `lanes` setting gives that."""
         try:
-            options = strategies.resolve(name, self._config.get("strategies", {}))
+            options = resolve(name, self._config.get("strategies", {}))
         except ValueError as error:
             message, *keys = error.args
             if keys or name == self._config.get("strategy"):
                 self._blame_file(message, *keys or ["strategy"])
             else:
                 self.problems.append(message)
-            return {}
-        return options | {"lanes": self.lanes} if self.lanes and "lanes" in options else options
+            options = {}
+        self.strategy = options | {"lanes": self.lanes} if self.lanes and "lanes" in options else options
 
     def solver_path(self, solver: str) -> str:
         path = self._environ.get(solver_variable(solver)) or self.solver_paths.get(solver.lower(), "")

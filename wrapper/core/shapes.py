@@ -1,9 +1,15 @@
-"""The shapes of the data that is stored as JSON.
+"""The shapes of the data that is stored as JSON."""
 
-Import this module only under `TYPE_CHECKING`: loading `typing` costs a shim half a Python start-up.
-"""
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Literal, NotRequired, TypedDict
+else:
 
-from typing import Any, Literal, NotRequired, TypedDict
+    class TypedDict(dict):
+        """Only the type checker reads the shapes, and loading `typing` would cost a call half a Python start-up."""
+
+        def __init_subclass__(cls, total=True): ...
+
 
 Value = int | float | str
 Configuration = dict[str, Value]
@@ -98,7 +104,7 @@ class Steering(TypedDict):
     added: list[Configuration]
 
 
-Outcome = Literal["won", "tied", "lost", "stopped", "refused", "failed", "lied", "doubted"]
+type Outcome = Literal["won", "tied", "lost", "stopped", "refused", "failed", "lied", "doubted"]
 
 
 class LaneRecord(TypedDict):
@@ -115,45 +121,6 @@ class LaneRecord(TypedDict):
     published: NotRequired[bool]
     predicted_seconds: NotRequired[float]
     runs: NotRequired[tuple[str, Configuration]]  # In a portfolio: the solver and the values that it stood for.
-
-
-class Strategy(TypedDict):
-    """docs/strategies.md explains each option."""
-
-    method: str
-    priors: bool
-    features: str
-    hatch: bool
-    late_lanes: bool
-    lanes: int
-    seed: int
-    parameters: list[str]
-    ranking: str
-    pool: int
-    warm_start: bool
-    selection: str
-    removal: str
-    threshold: float
-    confidence: float
-    fewest_races: int
-    exploration: float
-    parents: str
-    top: int
-    mutation: float
-    minimum_seconds: float
-    slack_seconds: float
-    reduction: str
-    online: bool
-    joint: bool
-    normalisation: str
-    basis: str
-    order: int
-    selected: int
-    ridge: float
-    grid: int
-    continuous: bool
-    evidence: bool
-    widening: float
 
 
 class Workload(TypedDict):
@@ -214,71 +181,6 @@ class Trial(TypedDict):
     tried: list[str]  # Digests of configurations.
 
 
-class Regions(TypedDict):
-    """Clusters of instances, in the units of `choose.basis.position`."""
-
-    names: list[str]
-    centres: list[list[float]]
-
-
-class Basis(TypedDict):
-    mean: list[float]
-    spread: list[float]
-    regions: Regions
-    deep_regions: Regions
-
-
-class Entry(TypedDict):
-    """A member of the pool. Coefficients times an instance's basis give its log seconds over the defaults'."""
-
-    configuration: Configuration
-    skill: float
-    effect: list[float]
-    draws: list[list[float]]  # Samples from the posterior of `effect`.
-
-
-class Neighbour(TypedDict):
-    """A past race. Its lanes are places in the plan's `entries`; those that have left the pool are missing."""
-
-    place: list[float]
-    seconds: float
-    winner: int | None
-    losers: list[int]
-
-
-class Standing(TypedDict):
-    """A portfolio's contenders on one kind of instance, by their places among all."""
-
-    centre: list[float]
-    seconds: float  # What its races take. The standing for all other kinds has no centre, and 0 here.
-    order: list[int]  # Best first.
-    tried: list[int]
-    promising: list[int]
-
-
-class Plan(TypedDict):
-    """All that a call needs from what the default method has learned. `learn.planner` adds `Briefing` to any plan."""
-
-    basis: Basis
-    level: list[float]  # Coefficients for the log seconds of the user's own settings, beyond `idle_seconds`.
-    paces: dict[str, float]  # What to add to that on each host.
-    errors: list[float]  # The ends of the interval, in log seconds from a prediction.
-    idle_seconds: float
-    spread: float  # Standard deviation of one run's log seconds around the prediction.
-    own_races: list[float]  # Coefficients for how many races on like instances ran the user's own settings.
-    confirming: list[float]  # Likewise; above 0 where most answers are of the kind that only those settings may give.
-    entries: list[Entry]
-    quarantined_presets: list[Configuration]
-    neighbours: list[Neighbour]  # Empty where the model alone does better.
-    standings: list[Standing]  # Empty but for a portfolio.
-    winners: dict[str, tuple[int, float]]  # By fingerprint: a place in the next list, and its seconds.
-    winning_configurations: list[str]  # As JSON.
-    deep_seconds: float  # What the deep features cost.
-    deep_saving: float  # The share of a solve's time that they are expected to save.
-    solo_cost: list[float]  # Log seconds of one lane with all threads over a race: mean and standard deviation.
-    safe_seconds: float | None  # If all recent calls were answered, the longest of them.
-
-
 class Briefing(TypedDict):
     calls: int
     tried: list[Configuration]  # Of those that the operator has added.
@@ -296,46 +198,22 @@ class Member(TypedDict):
     beat: dict[str, int]  # How often it has beaten each other member, by id.
 
 
-class Board(TypedDict):
-    """The plan of the leaderboard method."""
+class Regions(TypedDict):
+    """Clusters of instances, in the units of `methods.embedding.position`."""
 
-    pool: list[Member]
-
-
-class Sample(TypedDict):
-    """An instance, and the log10 seconds of configurations on it."""
-
-    features: Features
-    runs: list[tuple[Configuration, float]]
+    names: list[str]
+    centres: list[list[float]]
 
 
-class Fit(TypedDict):
-    """One model of the regression method. `choose.polynomial` reads it, and `learn.regression.bayes` updates it."""
-
-    names: list[str]  # Of the features, each of which is normalised by its shift and its scale.
-    shift: list[float]
-    scale: list[float]
-    functions: list[list[int]]
-    centre: float  # Added to every prediction.
-    prior: float  # The variance of a weight,
-    noise: float  # and of a run.
-    gram: list[list[float]]  # Sums over the runs so far: of the products of two basis functions,
-    moment: list[float]  # of each with the target,
-    squares: float  # of the target with itself,
-    count: float  # and of ones.
+class Embedding(TypedDict):
     mean: list[float]
-    covariance: list[list[float]]
-
-
-class Forecast(TypedDict):
-    """The plan of the regression method."""
-
-    candidates: list[Configuration]
-    fits: list[Fit | None]  # One joint model, or one for each candidate.
+    spread: list[float]
+    regions: Regions
+    deep_regions: Regions
 
 
 Tally = dict[str, float]
-"""Sums over calls. `learn.accounts` names them."""
+"""Sums over calls. `learner.accounts` names them."""
 
 
 class Moment(TypedDict):

@@ -1,12 +1,9 @@
 """Parameter spaces: which configurations a lane may run."""
 
 import math
+from collections.abc import Collection, Sequence
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection, Sequence
-
-    from .shapes import Configuration, Parameter, Space, Strategy, Value
+from .shapes import Configuration, Parameter, Space, Value
 
 SOLVER, PICK = "solver", "pick"  # The parameters of a portfolio.
 PICKS = [1, 2]
@@ -151,8 +148,10 @@ def without(space: Space, pinned: Collection[str]) -> Space:
     }
 
 
-def tunable(space: Space, pinned: Collection[str], strategy: Strategy, banned: Sequence[Configuration] = ()) -> Space:
-    """What is left beside the user's own settings, among the parameters that the strategy is confined to, if any."""
-    space, wanted = without(space, pinned), strategy["parameters"]
+def tunable(
+    space: Space, pinned: Collection[str], wanted: Collection[str], banned: Sequence[Configuration] = ()
+) -> Space:
+    """What is left beside the user's own settings, among the `wanted` parameters if there are any."""
+    space = without(space, pinned)
     parameters = {name: one for name, one in space["parameters"].items() if name in wanted or not wanted}
     return {"parameters": parameters, "forbidden": [*space["forbidden"], *banned]}

@@ -4,12 +4,9 @@ import contextlib
 import io
 import os
 import zlib
+from collections.abc import Iterator
 
 from .instance import MOST_BYTES
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
 
 _MODULES = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma", ".lzma": "lzma", ".zst": "compression.zstd"}
 HEAD_BYTES = 16 << 10

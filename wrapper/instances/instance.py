@@ -1,13 +1,9 @@
 """What every instance format provides."""
 
 import math
+from collections.abc import Iterator
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from ..core.shapes import Features, Scales
-
+from ..core.shapes import Features, Scales
 
 MOST_BYTES = 4 << 30  # Of text. Larger instances go to the real solver.
 CHECKED_BYTES_PER_SECOND = 25 << 20

@@ -2,16 +2,16 @@
 
 from ..core.exits import StepAside
 from .compressed import plain_bytes
-from .instance import MOST_BYTES
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from .instance import Instance
+from .instance import MOST_BYTES, Instance
 
 
 def look_at(instance_format: str, path: str) -> Instance:
     if plain_bytes(path) > MOST_BYTES:
         raise StepAside("instance too large")
-    module = __import__(f"{__package__}.{instance_format}", fromlist=["*"])
-    instance: Instance = getattr(module, instance_format.title())(path)
-    return instance
+    if instance_format == "cnf":
+        from .cnf.dimacs import Cnf
+
+        return Cnf(path)
+    from .mip.model import Mip
+
+    return Mip(path)

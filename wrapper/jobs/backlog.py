@@ -10,10 +10,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..core.parcel import IMPLICIT, Parcel
-from ..dialects.request import FAILED
+from ..engines.answer import FAILED
 from ..state import files, locks
 from ..state.race_log import as_cell
+from ..system import disk
+from ..system.parcel import IMPLICIT, Parcel
 from .job import INSTANCE, LOG
 
 Row = dict[str, Any]
@@ -102,7 +103,7 @@ class Backlog:
         self._let_go(claim.id, self._claims.pop(claim.id).lock)
 
     def _let_go(self, name: str, lock: int) -> None:
-        files.remove(str(self._book / f"{name}.lock"))
+        disk.remove(str(self._book / f"{name}.lock"))
         locks.release(lock)
 
     def summarise(self) -> None:

@@ -9,9 +9,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ..core import process
 from ..core.shapes import Trial
-from ..race.scratch import Scratch
+from ..system import process
+from ..system.scratch import Scratch
 
 INSTANCE = "{}"  # In the user's arguments: the path of each instance.
 LOG = ".log"  # Solvers write such files unasked, so they count as neither input nor result.
@@ -69,7 +69,12 @@ def perform(job: Job) -> Done:
             open(folder / job.stdout, "wb") as stdout,
             open(folder / job.stderr, "wb") as stderr,
         ):
-            command = [*process.PYTHON, "-c", "from solver_auto.errand import main; main()", str(own / "order")]
+            command = [
+                *process.PYTHON,
+                "-c",
+                "from solver_auto.jobs.job_process import main; main()",
+                str(own / "order"),
+            ]
             code = subprocess.call(command, stdin=stdin, stdout=stdout, stderr=stderr, cwd=folder, pass_fds=[lifeline])
         seconds, receipt = time.monotonic() - started, own / "receipt"
         news = json.loads(receipt.read_bytes()) if receipt.exists() else {"error": f"it ended with code {code}"}

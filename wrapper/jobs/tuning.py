@@ -7,9 +7,9 @@ from dataclasses import dataclass, field, replace
 from random import Random
 from typing import Any
 
-from ..learn.fold import fold
-from .crew import Crew
+from ..learner.fold import fold
 from .job import Done, Job
+from .workers import Workers
 
 HELD_BACK_SHARE = 0.25  # Of the instances,
 JUDGING_SHARE = 0.2  # and of the time.
@@ -30,8 +30,10 @@ class Subject:
 
 
 class Tuning:
-    def __init__(self, crew: Crew, subjects: list[Subject], budget_seconds: float, on_tick: Callable[[], None]) -> None:
-        self._crew, self._budget_seconds, self._on_tick = crew, budget_seconds, on_tick
+    def __init__(
+        self, workers: Workers, subjects: list[Subject], budget_seconds: float, on_tick: Callable[[], None]
+    ) -> None:
+        self._workers, self._budget_seconds, self._on_tick = workers, budget_seconds, on_tick
         self._rng = Random()
         # The same files give the same split, so that another run does not tune on what this one was judged on.
         shuffled = Random(0).sample(subjects, len(subjects))
@@ -43,7 +45,7 @@ class Tuning:
     def search(self) -> None:
         end = self._end - JUDGING_SHARE * self._budget_seconds * bool(self.held_back)
         credit = 0.0
-        for subject, done in self._crew.run(self._rounds(end), self._on_tick):
+        for subject, done in self._workers.run(self._rounds(end), self._on_tick):
             if outcome := self._outcome(subject, done):
                 tried = [*dict.fromkeys(subject.known["tried"] + outcome["tried"])]
                 subject.is_exhausted = outcome["tried"] == subject.known["tried"] == tried and done.seconds < 1
@@ -52,9 +54,9 @@ class Tuning:
                 subject.known = outcome | {"tried": tried, "best_seconds": best}
             if (credit := credit + LEARNING_SHARE * done.seconds) > 0:
                 started = time.process_time()
-                fold(self._crew.home, self._rng)
+                fold(self._workers.home, self._rng)
                 credit -= time.process_time() - started
-        fold(self._crew.home, self._rng)
+        fold(self._workers.home, self._rng)
 
     def _rounds(self, end: float) -> Iterator[tuple[Subject, Job, str]]:
         for subject in itertools.cycle(self._rng.sample(self.training, len(self.training))):
@@ -68,10 +70,10 @@ class Tuning:
         orders = (
             self._order(one, self._end, is_judging=True) for one in self.held_back if time.monotonic() < self._end
         )
-        ended = self._crew.run(orders, self._on_tick)
+        ended = self._workers.run(orders, self._on_tick)
         outcomes = [outcome | {"instance": one.name} for one, done in ended if (outcome := self._outcome(one, done))]
         if any(outcome["is_wrong"] for outcome in outcomes):
-            fold(self._crew.home, self._rng)
+            fold(self._workers.home, self._rng)
         return outcomes
 
     def _order(self, subject: Subject, end: float, is_judging: bool) -> tuple[Subject, Job, str]:

@@ -1,1 +1,1 @@
-"""Running lanes side by side and publishing the winner."""
+"""Running entrants side by side: the schedule, the runner, the judge, and publishing the winner."""

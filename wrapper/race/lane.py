@@ -1,57 +1,39 @@
-"""One solver process, with its own folder and its own copy of each output."""
+"""One run of an entrant. All times are seconds on the race's clock, which starts with its first lane."""
 
-import os
-
-from ..core import process
-from ..dialects.request import STDERR, STDOUT, STOPPED, Command, Result
-from .child import Child
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from ..core.shapes import Configuration, LaneRecord, Outcome
-    from .signals import Signals
+from ..core.shapes import LaneRecord
+from ..engines.answer import STOPPED, Answer
+from .lineup import Entrant
 
 
 class Lane:
-    def __init__(self, configuration: Configuration, folder: str, start_seconds: float, why: str) -> None:
-        self.configuration = configuration
-        self.why = why
-        self.is_own = not configuration  # It runs the user's own settings, so it is the bare solver.
-        self.folder = folder
-        self.start_seconds = start_seconds
-        self.wall_seconds = 0.0
-        self.result = Result(STOPPED)
-        self.outcome: Outcome = "lost"
-        self.blamed = False
+    """It holds no process, so the simulator and the tests make lanes just as the runner does."""
 
-    def launch(self, command: Command, environment: dict[str, str], signals: Signals) -> None:
-        def become_solver() -> None:
-            merged = os.path.sameopenfile(1, 2)  # Then the order of lines across the two matters.
-            process.redirect(0, command.stdin, os.O_RDONLY)
-            for stream, name in ((1, STDOUT), (2, STDOUT if merged else STDERR)):
-                process.redirect(stream, os.path.join(self.folder, name), os.O_WRONLY | os.O_CREAT | os.O_APPEND)
-            if command.cwd:
-                os.chdir(command.cwd)
-            if not self.is_own:
-                process.forbid_core_dumps()
-            os.execve(command.argv[0], command.argv, environment)
+    def __init__(self, entrant: Entrant, start_seconds: float, folder: str = "") -> None:
+        self.entrant = entrant
+        self.is_own = entrant.role == "own"
+        self.is_running = True
+        self.start_seconds = self.end_seconds = start_seconds  # While it runs, its end is the present.
+        self.waited_seconds = 0.0  # In which others had the cores, or we had paused it.
+        self.cpu_seconds = 0.0
+        self.answer = Answer(status=STOPPED, folder=folder)
+        self.stopped_for = ""  # The schedule's reason, if we have ended it.
 
-        self.child = Child(signals, become_solver)
-
-    def exit_code(self) -> int:
-        return (self.child.exit_code or 0) if self.result.exit_code is None else self.result.exit_code
+    def net_seconds(self) -> float:
+        """What it would have taken with a core to itself."""
+        return max(self.end_seconds - self.start_seconds - self.waited_seconds, 0.0)
 
     def record(self, is_published: bool = False) -> LaneRecord:
+        wall_seconds = self.end_seconds - self.start_seconds
         return {
-            "configuration": self.configuration,
+            "configuration": self.entrant.configuration,
             "start_seconds": round(self.start_seconds, 4),
-            "wall_seconds": round(self.wall_seconds, 4),
-            "cpu_seconds": round(self.child.cpu_seconds, 4),
-            "waited_seconds": round(min(self.child.waited_seconds(), self.wall_seconds), 4),
-            "why": self.why,
+            "wall_seconds": round(wall_seconds, 4),
+            "cpu_seconds": round(self.cpu_seconds, 4),
+            "waited_seconds": round(min(self.waited_seconds, wall_seconds), 4),
+            "why": self.entrant.why,
             "published": is_published,
-            "outcome": self.outcome,
-            "objective": self.result.objective,
-            "bound": self.result.bound,
-            "blamed": self.blamed,
+            "outcome": self.answer.verdict,
+            "objective": self.answer.objective,
+            "bound": self.answer.bound,
+            "blamed": self.answer.is_blamed,
         }

@@ -5,12 +5,9 @@ import select
 import signal
 
 from ..core.exits import Interrupted
-from ..dialects.request import STDOUT
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from .lane import Lane
-    from .race import Race
+from ..engines.engine import STDOUT
+from .lane import Lane
+from .runner import Runner
 
 # Until then a call's output is exactly that of one run. A person needs a sign of life sooner than a log does.
 QUIET_SECONDS = 10
@@ -28,11 +25,11 @@ class Feed:
 
 
 class Progress:
-    def __init__(self, race: Race) -> None:
-        self._race = race
+    def __init__(self, runner: Runner) -> None:
+        self._runner, self._frontend = runner, runner.request.frontend
         self._from_seconds = QUIET_SECONDS_AT_TERMINAL if os.isatty(1) else QUIET_SECONDS
         self._lane: Lane | None = None
-        logs = (name for name, output in race.request.outputs.items() if output.is_log)
+        logs = (name for name, output in self._frontend.outputs.items() if output.is_log)
         self.feeds = {name: Feed() for name in (*logs, STDOUT)}  # A terminal may block, so it comes last.
 
     def shown_bytes(self, lane: Lane, name: str) -> int:
@@ -40,11 +37,10 @@ class Progress:
         return self.feeds[name].read_bytes if lane is self._lane else 0
 
     def relay(self) -> None:
-        race = self._race
-        if race.seconds() < self._from_seconds or not race.request.shows_progress:
+        if self._runner.seconds() < self._from_seconds or not self._frontend.shows_progress:
             return
-        if self._lane not in race.running:
-            self._lane = race.running[0]
+        if self._lane not in (running := self._runner.running()):
+            self._lane = running[0]
             for feed in self.feeds.values():
                 feed.read_bytes = 0
         for name, feed in self.feeds.items():
@@ -58,23 +54,22 @@ class Progress:
                 feed.unsent = b""
 
     def _read(self, lane: Lane, name: str, feed: Feed) -> None:
-        request = self._race.request
         try:
-            with open(os.path.join(lane.folder, name), "rb") as log:
+            with open(os.path.join(lane.answer.folder, name), "rb") as log:
                 log.seek(feed.read_bytes)
                 lines = log.readlines(BLOCK_BYTES)
         except FileNotFoundError:
             return
         for line in lines:
-            if not line.endswith(b"\n") or not request.is_progress(line):
+            if not line.endswith(b"\n") or not self._frontend.is_progress(line):
                 break
             feed.read_bytes += len(line)
-            feed.unsent += request.present(line, lane.folder)
+            feed.unsent += self._frontend.present(line, lane.answer.folder)
 
     def _send(self, name: str, feed: Feed) -> None:
         """Pass on what the caller is ready to take: a caller that does not read must not stall the race."""
         if feed.descriptor is None and feed.unsent:
             flags = os.O_WRONLY | os.O_CREAT | os.O_APPEND | os.O_NONBLOCK
-            feed.descriptor = 1 if name == STDOUT else os.open(self._race.request.outputs[name].path, flags, 0o666)
+            feed.descriptor = 1 if name == STDOUT else os.open(self._frontend.outputs[name].path, flags, 0o666)
         while feed.descriptor and feed.unsent and select.select([], [feed.descriptor], [], 0)[1]:
             feed.unsent = feed.unsent[os.write(feed.descriptor, feed.unsent[: select.PIPE_BUF]) :]

@@ -4,17 +4,15 @@ import contextlib
 import os
 import select
 import signal
+from collections.abc import Iterator
 
-from ..dialects.request import STDERR, STDOUT
+from ..engines.engine import STDERR, STDOUT, Engine
+from .lane import Lane
+from .progress import Progress
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
     from typing import BinaryIO
-
-    from ..dialects.request import Request
-    from .lane import Lane
-    from .progress import Progress
 
 BLOCK_BYTES = 1 << 20
 
@@ -22,15 +20,15 @@ BLOCK_BYTES = 1 << 20
 class Publication:
     """Holds the winner's files open. The scratch folder can then go first, and a signal may end us at any point."""
 
-    def __init__(self, request: Request, lane: Lane, progress: Progress) -> None:
-        self._request = request
-        self._folder = lane.folder
-        self._exit_code = lane.exit_code()
+    def __init__(self, frontend: Engine, lane: Lane, progress: Progress) -> None:
+        self._frontend = frontend
+        self._folder = lane.answer.folder
+        self._exit_code = lane.answer.exit_code or 0
         self._unsent = {name: feed.unsent for name, feed in progress.feeds.items()}
         self._files: dict[str, BinaryIO] = {}
-        for name in (*request.outputs, STDOUT, STDERR):
+        for name in (*frontend.outputs, STDOUT, STDERR):
             with contextlib.suppress(FileNotFoundError):
-                self._files[name] = open(os.path.join(lane.folder, name), "rb")  # noqa: SIM115
+                self._files[name] = open(os.path.join(lane.answer.folder, name), "rb")  # noqa: SIM115
         for name in self._files.keys() & progress.feeds.keys():
             self._files[name].seek(progress.shown_bytes(lane, name))
 
@@ -41,7 +39,7 @@ class Publication:
         """
         signal.signal(signal.SIGXFSZ, signal.SIG_DFL)  # These files are the solver's.
         complaints = []
-        for name, output in self._request.outputs.items():
+        for name, output in self._frontend.outputs.items():
             if name in self._files:
                 try:
                     with open(output.path, "ab" if output.is_log else "wb") as target:
@@ -57,7 +55,7 @@ class Publication:
     def _blocks(self, name: str, is_text: bool) -> Iterator[bytes]:
         yield self._unsent.get(name, b"")
         while (source := self._files.get(name)) and (block := source.read(BLOCK_BYTES)):
-            yield self._request.present(block + source.readline(BLOCK_BYTES), self._folder) if is_text else block
+            yield self._frontend.present(block + source.readline(BLOCK_BYTES), self._folder) if is_text else block
 
 
 def _write(stream: int, data: bytes) -> None:

@@ -8,6 +8,7 @@ import json
 import os
 import zlib
 
+from ..system import disk
 from . import formats
 
 TYPE_CHECKING = False
@@ -103,35 +104,8 @@ def replace(path: str, content: bytes, durable: bool = False, mode: int = 0o600)
         give_to_owner(draft)
         os.replace(draft, path)
     except BaseException:
-        remove(draft)
+        disk.remove(draft)
         raise
-
-
-def names(folder: str) -> list[str]:
-    try:
-        return sorted(os.listdir(folder))
-    except OSError:
-        return []
-
-
-def remove(path: str) -> None:
-    """A file or a tree, without `shutil`'s import time. Another process may be removing it too."""
-    with contextlib.suppress(OSError):
-        if os.path.islink(path) or not os.path.isdir(path):
-            os.unlink(path)
-        else:
-            for name in os.listdir(path):
-                remove(os.path.join(path, name))
-            os.rmdir(path)
-
-
-def disk_bytes(path: str) -> int:
-    """The room that a file or a tree takes."""
-    try:
-        inner = sum(disk_bytes(os.path.join(path, name)) for name in names(path) if not os.path.islink(path))
-        return os.lstat(path).st_blocks * 512 + inner
-    except OSError:
-        return 0
 
 
 def changed_at(path: str) -> float:

@@ -4,18 +4,17 @@ import contextlib
 import os
 import re
 import time
+from collections.abc import Iterator
 
-from ..core.strategies import with_defaults
-from . import files, formats, locks
+from ..core.shapes import Record, Steering, Workload
+from ..system import disk
+from . import files, locks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
     from typing import Any
 
-    from ..core.shapes import Record, Steering, Workload
-
-PATIENCE_SECONDS = 3
+LOCK_WAIT_SECONDS = 3
 LEDGER = "ledger"
 """The key under which reasons for stepping aside are counted, and the totals of workloads that had to make room."""
 # While the learner is stuck, calls stop adding records at the first number, unless their own workload has few waiting.
@@ -63,7 +62,7 @@ class Home:
 
     def names(self, folder: str) -> list[str]:
         """Of what is ours in one of these folders, in order."""
-        return list(filter(re.compile(_NAMES[os.path.basename(folder)]).fullmatch, files.names(folder)))
+        return list(filter(re.compile(_NAMES[os.path.basename(folder)]).fullmatch, disk.names(folder)))
 
     def paths(self, folder: str) -> list[str]:
         return [os.path.join(folder, name) for name in self.names(folder)]
@@ -108,7 +107,7 @@ class Home:
     @contextlib.contextmanager
     def in_turn(self, name: str) -> Iterator[None]:
         """Wait for others who do the same, but not for long."""
-        lock, deadline = None, time.monotonic() + PATIENCE_SECONDS
+        lock, deadline = None, time.monotonic() + LOCK_WAIT_SECONDS
         with contextlib.suppress(OSError):
             while self.writable and time.monotonic() < deadline:
                 files.make_folder(self.path)
@@ -120,10 +119,6 @@ class Home:
         finally:
             if lock is not None:
                 locks.release(lock)
-
-    def plan(self, workload: Workload) -> Any:
-        plan = self.read_or_none(self.plan_path(key_of(workload)))
-        return plan if formats.is_plan(plan, with_defaults(workload["strategy"])["method"]) else None
 
     def steering(self, solver: str, workload_name: str) -> Steering:
         stored: Steering | None = self.read_or_none(self.steering_path(solver, workload_name))
@@ -143,6 +138,6 @@ class Home:
         self._add(f"{LEDGER}.{name}.json", aside)
 
     def _add(self, name: str, record: object) -> None:
-        key, waiting = name.partition(".")[0], files.names(self.records) if self.writable else []
+        key, waiting = name.partition(".")[0], disk.names(self.records) if self.writable else []
         if len(waiting) < MOST_WAITING or sum(other.startswith(key) for other in waiting) < FEW_WAITING:
             self.store(os.path.join(self.records, name), record)

@@ -3,7 +3,8 @@
 import os
 import shutil
 
-from ..core.parcel import Parcel
+from ..system import disk
+from ..system.parcel import Parcel
 from . import files
 from .home import Home
 from .upkeep import oldest_first
@@ -31,13 +32,13 @@ def keep(folder: str, fingerprint: str, parcel: Parcel, piped: str | None, most:
             files.give_to_owner(shutil.copyfile(source, os.path.join(draft, name)))
         os.rename(draft, target)
     finally:
-        files.remove(draft)
+        disk.remove(draft)
     for path in _oldest_calls(folder)[:-most]:
-        files.remove(path)
+        disk.remove(path)
 
 
 def _oldest_calls(folder: str) -> list[str]:
-    return oldest_first(os.path.join(folder, name) for name in files.names(folder))
+    return oldest_first(os.path.join(folder, name) for name in disk.names(folder))
 
 
 def calls(folder: str) -> dict[str, list[str]]:

@@ -12,6 +12,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ..system import disk
 from . import files
 from .home import Home
 
@@ -36,7 +37,7 @@ def pending(home: Home) -> dict[str, list[str]]:
 
 
 def generation(home: Home, key: str) -> int:
-    return max(map(int, filter(str.isdecimal, files.names(os.path.join(home.workloads, key)))), default=0)
+    return max(map(int, filter(str.isdecimal, disk.names(os.path.join(home.workloads, key)))), default=0)
 
 
 def copies(home: Home, key: str, number: int) -> list[str]:
@@ -93,15 +94,15 @@ def commit(home: Home, seen: View, snapshot: Any) -> bool:
             files.replace(os.path.join(draft, name), content, durable=True)
         os.rename(draft, os.path.join(folder, str(number)))
     except OSError as error:
-        files.remove(draft)
+        disk.remove(draft)
         if error.errno in (errno.ENOTEMPTY, errno.EEXIST):
             return False
         raise
     if generation(home, seen.key) != number:  # We may have been so slow that the number was free again.
         return False
     for name in snapshot["folded"]:
-        files.remove(os.path.join(home.records, name))
-    for name in files.names(folder):
+        disk.remove(os.path.join(home.records, name))
+    for name in disk.names(folder):
         if name.isdecimal() and int(name) < number:
-            files.remove(os.path.join(folder, name))
+            disk.remove(os.path.join(folder, name))
     return True

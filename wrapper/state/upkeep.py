@@ -5,8 +5,8 @@ import glob
 import os
 from collections.abc import Iterable, Iterator
 
-from ..core import process, system
 from ..core.shapes import Record
+from ..system import disk, machine, process
 from . import files, snapshots
 from .home import LEDGER, Home, new_id
 
@@ -25,7 +25,7 @@ def killed_calls(home: Home) -> Iterator[tuple[str, Record]]:
             space, pid = marker["process"]
             silence = files.changed_at(home.records) - files.changed_at(path)
             is_silent = silence > SILENT_SECONDS + marker["wall_seconds"]
-            if not process.is_alive(pid) if space == system.process_space() else is_silent:
+            if not process.is_alive(pid) if space == machine.process_space() else is_silent:
                 yield name, marker
 
 
@@ -42,14 +42,12 @@ def tidy(home: Home) -> None:
     for folder in [home.cache, home.steerings, home.running, home.records, *workloads, *home.paths(home.kept)]:
         for path in glob.glob(os.path.join(glob.escape(folder), f"*.{'[0-9a-f]' * 8}{files.DRAFT}")):
             if now - files.changed_at(path) > DRAFT_SECONDS:
-                files.remove(path)
+                disk.remove(path)
     surplus = filter(files.read_or_none, oldest_first(home.paths(home.cache))[:-MOST_CACHED])
     for path in [*surplus, *oldest_first(home.paths(home.damaged))[:-MOST_DAMAGED]]:
-        files.remove(path)
+        disk.remove(path)
 
-    sizes = {
-        one: files.disk_bytes(one) for one in oldest_first(workloads) if _has_snapshot(home, os.path.basename(one))
-    }
+    sizes = {one: disk.disk_bytes(one) for one in oldest_first(workloads) if _has_snapshot(home, os.path.basename(one))}
     listing_bytes = os.path.getsize(home.workloads) if sizes else 0
     excess, in_use = listing_bytes + sum(sizes.values()) - MOST_WORKLOAD_BYTES, {LEDGER, *snapshots.pending(home)}
     for path, size in sizes.items():
@@ -76,4 +74,4 @@ def _retire(home: Home, key: str) -> None:
         for path in others:
             os.unlink(path)
         os.rename(first, os.path.join(home.records, f"{LEDGER}.{new_id()}.json.gz"))
-    files.remove(os.path.join(home.workloads, key))
+    disk.remove(os.path.join(home.workloads, key))

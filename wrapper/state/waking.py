@@ -4,12 +4,9 @@ import contextlib
 import os
 import sys
 
-from ..core import process
+from ..system import disk, process
 from . import files, locks
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from .home import Home
+from .home import Home
 
 MOST_ASIDES = 100  # Counts of reasons can wait for the next solve, unless they pile up.
 FEWEST_OVERDUE, MOST_OVERDUE = 3, 50
@@ -31,9 +28,9 @@ def wake_learner(home: Home, fewest_records: int = 1, overdue: float = float("in
         os.setsid()
         os.chdir("/")
         os.dup2(lock, 0)
-        os.execv(sys.executable, [*process.PYTHON, "-m", "solver_auto.learn.background", home.path, *flags])
+        os.execv(sys.executable, [*process.PYTHON, "-m", "solver_auto.learner.background", home.path, *flags])
 
-    was_killed, waiting = files.changed_at(home.lock) > 0, len(files.names(home.records))
+    was_killed, waiting = files.changed_at(home.lock) > 0, len(disk.names(home.records))
     if not home.writable or not home.has_learner or waiting < fewest_records:
         return
     with contextlib.suppress(OSError):

@@ -14,15 +14,15 @@ import psutil
 from tqdm import tqdm
 
 import solver_auto
+from benchmarks.clocks import children_cpu_seconds
 from benchmarks.offline import Runner, evidence, sampled, try_out
 from benchmarks.priors.pooling import family_weights
-from solver_auto.binaries import find_binary
-from solver_auto.core.process import children_cpu_seconds
 from solver_auto.core.settings import Settings
-from solver_auto.dialects.request import Slot
-from solver_auto.learn.model.climbing import Climber
-from solver_auto.learn.model.prior import Prior
-from solver_auto.learn.overview import overview
+from solver_auto.engines.discovery import find_binary
+from solver_auto.engines.engine import Slot
+from solver_auto.learner.overview import overview
+from solver_auto.methods.hardness.climbing import Climber
+from solver_auto.methods.hardness.prior import Prior
 from solver_auto.state.home import Home
 from support.harness import SCRIPTS
 
@@ -163,7 +163,7 @@ def offline_tuned(stream, paths, folder):
     best = climber.best(mean)
 
     def commands(path):
-        request = runner.request(str(path))
+        request = runner.configurator(str(path)).request.frontend
         return [request.command(best, Slot(str(folder), threads=1 if request.uses_all_cores else None)).argv]
 
     return timed(stream.kind, paths, folder, commands)

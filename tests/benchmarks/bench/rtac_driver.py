@@ -17,13 +17,14 @@ import numpy as np
 from rtac.rtac import rtac_factory
 from rtac.utils.read_io import read_args
 
-from solver_auto.choose.basis import position
 from solver_auto.core.breeding import value_at
-from solver_auto.core.intake import Intake
 from solver_auto.core.space import normalise
-from solver_auto.dialects.registry import dialect
-from solver_auto.dialects.request import ANSWERS, STDOUT, Slot
+from solver_auto.engines.answer import ANSWERS
+from solver_auto.engines.dialects.registry import dialect
+from solver_auto.engines.engine import STDOUT, Slot
 from solver_auto.instances.registry import look_at
+from solver_auto.methods.embedding import position
+from solver_auto.system.intake import Intake
 
 JOB = json.loads(Path("job.json").read_text())
 SPACE, KIND = JOB["solver"]["space"], dialect(JOB["solver"]["dialect"])
@@ -70,7 +71,7 @@ class Wrapper:
 
         def report():
             code, seconds = process.wait(), time.monotonic() - started
-            if request.result(folder, code).status in ANSWERS:
+            if request.answer(folder, code).status in ANSWERS:
                 os.write(writer, b"%f\n" % seconds)
 
         threading.Thread(target=report, daemon=True).start()

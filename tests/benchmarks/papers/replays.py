@@ -13,12 +13,12 @@ import numpy as np
 from benchmarks.bench.contenders import Unavailable, binary
 from benchmarks.bench.report import table
 from benchmarks.offline import Runner
-from solver_auto.binaries import read_experience
-from solver_auto.core.strategies import BUILT_IN
-from solver_auto.learn.aslib import Scenario
-from solver_auto.learn.model.terms import Terms
-from solver_auto.learn.ordering import ordered
-from solver_auto.learn.rehearsal import Rehearsal
+from solver_auto.engines.discovery import read_experience
+from solver_auto.learner.aslib import Scenario
+from solver_auto.learner.ordering import ordered
+from solver_auto.learner.simulator import Simulator
+from solver_auto.methods.hardness.terms import Terms
+from solver_auto.methods.strategies import BUILT_IN
 from support.harness import SHARED
 
 LANES, PASSES, CALLS = 6, 3, 200
@@ -92,8 +92,8 @@ def _speedups(solver, options):
         def seconds(configuration, weights=weights, rng=rng):
             return math.exp(terms([configuration])[0] @ weights + rng.gauss(0, 0.4))
 
-        rehearsal = Rehearsal(solver, BUILT_IN["reactr"] | options, LANES, Random(seed))
-        ours = sum(rehearsal.race({}, str(call), seconds)["wall_seconds"] for call in range(CALLS))
+        simulator = Simulator(solver, BUILT_IN["reactr"] | options, LANES, Random(seed))
+        ours = sum(simulator.race({}, str(call), seconds)["wall_seconds"] for call in range(CALLS))
         speedups.append(CALLS * math.exp(0.4**2 / 2) / ours)
     return geometric_mean(speedups), (time.process_time() - started) / len(speedups) / CALLS
 

@@ -11,11 +11,12 @@ import numpy as np
 from benchmarks import sat_families
 from benchmarks.bench.contenders import binary
 from benchmarks.bench.report import table
-from solver_auto.choose.polynomial import predict
-from solver_auto.core.strategies import BUILT_IN, with_defaults
-from solver_auto.instances.cnf import Cnf
-from solver_auto.learn.regression.fitting import build
-from solver_auto.learn.regression.planner import candidates
+from solver_auto.instances.cnf.dimacs import Cnf
+from solver_auto.methods.regression.fitting import build
+from solver_auto.methods.regression.learner import candidates
+from solver_auto.methods.regression.options import RegressionOptions
+from solver_auto.methods.regression.polynomial import predict
+from solver_auto.methods.strategies import BUILT_IN
 
 SPACE = {
     "parameters": {"alpha": {"range": [1.1, 1.4], "default": 1.3}, "rho": {"range": [0.6, 0.9], "default": 0.8}},
@@ -66,7 +67,7 @@ def measure(job):
 
 def predictions(training, test, **options):
     """Means and variances, by [instance, configuration]."""
-    fit = build(training, SPACE, with_defaults(BUILT_IN["hutter"] | options))
+    fit = build(training, SPACE, RegressionOptions(BUILT_IN["hutter"] | options))
     means, variances = np.moveaxis([predict(fit, SPACE, sample["features"], GRID) for sample in test], 1, 0)
     return means, variances + fit["noise"]
 

@@ -15,8 +15,8 @@ from benchmarks.offline import evidence
 from benchmarks.priors.pooling import family_spread, family_weights, shared_weights
 from benchmarks.priors.record import telling
 from solver_auto.core.space import allows
-from solver_auto.learn.model.climbing import Climber
-from solver_auto.learn.model.terms import Terms
+from solver_auto.methods.hardness.climbing import Climber
+from solver_auto.methods.hardness.terms import Terms
 
 FEWEST_RUNS = 30
 

@@ -21,9 +21,9 @@ from benchmarks.priors.fit import as_text, thousandths
 from benchmarks.priors.replay import CALL_SECONDS
 from solver_auto.core.space import contenders
 from solver_auto.instances.registry import look_at
-from solver_auto.learn.model import prior
-from solver_auto.learn.model.terms import Terms
-from solver_auto.learn.rehearsal import Rehearsal
+from solver_auto.learner.simulator import Simulator
+from solver_auto.methods.hardness import prior
+from solver_auto.methods.hardness.terms import Terms
 
 RECORDING, EXPERIENCE = Path(".bench/portfolio.json"), Path("solvers/experience/sat.json")
 INSTANCES = 14
@@ -110,7 +110,7 @@ def _stream(recording, seed):
     rng = Random(seed)
     families = rng.sample(sorted(recording.families), rng.choice((2, 3, 5, 6)))
     experience = recording.experience(without=families)
-    rehearsal = Rehearsal(recording.solver | {"presets": experience["presets"]}, {}, 2, Random(seed), LAG)
+    simulator = Simulator(recording.solver | {"presets": experience["presets"]}, {}, 2, Random(seed), LAG)
     ours, pairs = 0.0, dict.fromkeys(families, 0)
     with mock.patch.object(prior, "read_experience", lambda _: experience):
         for call in range(CALLS):
@@ -118,7 +118,7 @@ def _stream(recording, seed):
             each = recording.families[family := rng.choice(families)]
             seconds = [one * rng.lognormvariate(0, 0.2) for one in recording.seconds(rng.choice(each), beyond=2)]
             look_up = functools.partial(lambda seconds, lane: seconds[recording.lanes.index(lane)], seconds)
-            ours += rehearsal.race(rng.choice(each)["features"], str(call), look_up)["wall_seconds"] + CALL_SECONDS
+            ours += simulator.race(rng.choice(each)["features"], str(call), look_up)["wall_seconds"] + CALL_SECONDS
             pairs[family] += np.minimum.outer(seconds, seconds) + CALL_SECONDS
     names = np.array([lane.get("solver") for lane in recording.lanes])
     return ours, sum(pairs.values())[names[:, None] == names].min(), sum(map(np.min, pairs.values()))

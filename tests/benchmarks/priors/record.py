@@ -15,8 +15,8 @@ from benchmarks import mip_families, sat_families
 from benchmarks.offline import Runner, evidence, sampled, try_out
 from benchmarks.priors.pooling import family_spread, family_weights, shared_weights
 from solver_auto.instances.registry import look_at
-from solver_auto.learn.model.climbing import Climber
-from solver_auto.learn.model.terms import Terms
+from solver_auto.methods.hardness.climbing import Climber
+from solver_auto.methods.hardness.terms import Terms
 
 FOLDER = Path(".bench/recordings").absolute()
 INSTANCES = 7

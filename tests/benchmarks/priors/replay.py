@@ -15,8 +15,8 @@ import numpy as np
 
 from benchmarks.priors.fit import Recording
 from benchmarks.priors.pooling import family_weights, shared_weights
-from solver_auto.learn.model import prior
-from solver_auto.learn.rehearsal import Rehearsal
+from solver_auto.learner.simulator import Simulator
+from solver_auto.methods.hardness import prior
 
 CALLS = 100
 CALL_SECONDS = 0.025
@@ -50,7 +50,7 @@ class Surrogate:
         return rng.choice(self._instances)["features"], seconds
 
 
-class AllSeeing(Rehearsal):
+class AllSeeing(Simulator):
     """It is told how long each loser would have taken: the most that a gap or a progress report could say."""
 
     def race(self, features, fingerprint, seconds_of):
@@ -69,18 +69,18 @@ def replay(recording, families, options, width, seed, kind):
     experience, rng = recording.experience(without=families), Random(seed)
     surrogates = [Surrogate(recording, family, seed) for family in families]
     solver = recording.solver | {"presets": experience["presets"], "experience": "held out", "idle_seconds": 0.0}
-    rehearsal, seconds = kind(solver, options, width, Random(seed), LAG), []
+    simulator, seconds = kind(solver, options, width, Random(seed), LAG), []
     with mock.patch.object(
         prior, "read_experience", lambda name, read=prior.read_experience: experience if name else read(name)
     ):
         for call in range(CALLS):
             features, seconds_of = rng.choice(surrogates).instance(rng)
-            race = rehearsal.race(features, str(call), seconds_of)
+            race = simulator.race(features, str(call), seconds_of)
             seconds.append((seconds_of({}), race["wall_seconds"] + CALL_SECONDS))
     return np.array(seconds)
 
 
-def score(recordings, options, width, mixed=False, kind=Rehearsal, seed=0):
+def score(recordings, options, width, mixed=False, kind=Simulator, seed=0):
     """The geometric mean and the least of the streams' speed-ups, and the share of calls beyond 2x + 1 s."""
     streams = []
     for recording in recordings:

@@ -17,10 +17,10 @@ import psutil
 
 from benchmarks.bench.report import table
 from benchmarks.bench.streams import STREAMS
+from benchmarks.clocks import children_cpu_seconds
 from benchmarks.offline import Runner
-from solver_auto.core.process import children_cpu_seconds
 from solver_auto.core.space import permitted
-from solver_auto.learn.model.terms import corners
+from solver_auto.methods.hardness.terms import corners
 from support.harness import SCRIPTS
 
 FOLDER = Path(".bench/tuners").absolute()

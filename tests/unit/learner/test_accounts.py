@@ -1,0 +1,99 @@
+"""The saving, the intervals and the size of the state, on simulated calls whose true runtimes are known."""
+
+import math
+from random import Random
+
+import pytest
+
+from solver_auto.learner import accounts
+from solver_auto.learner.fold import fold
+from solver_auto.learner.overview import overview
+from solver_auto.learner.planner import absorb, new_snapshot, replan
+from solver_auto.methods.chooser import YARDSTICK
+from solver_auto.state import upkeep
+from solver_auto.state.home import Home, new_id
+from solver_auto.system import disk
+from support.choosers import configurations, lane_record, make_chooser
+
+SPACE = {"parameters": {name: {"values": [0, 1], "default": 0} for name in "ab"}, "forbidden": []}
+SOLVER = {"space": SPACE, "presets": [{"values": {"a": 1}, "speedup": 1.5}], "experience": "", "idle_seconds": 0.0}
+WORKLOAD = {"solver": "x", "version": "1", "name": "", "pinned": {}, "strategy": {}}
+
+
+def call(configuration, seconds, why="", **fields):
+    lanes = [lane_record(configuration, seconds, fields.get("status") != "killed") | {"why": why}]
+    record = {"id": new_id(), "workload": WORKLOAD, "solver_id": "", "unix_time": 0, "status": "solved", "host": ""}
+    return record | {"fingerprint": new_id(), "features": {"size": 1}, "wall_seconds": seconds, "lanes": lanes} | fields
+
+
+def chooser(plan, seed=None, host=""):
+    return make_chooser(plan, SPACE, {"size": 1}, seed, presets=SOLVER["presets"], host=host)
+
+
+def test_the_interval_of_the_saving_holds_about_nine_times_in_ten_though_the_model_is_wrong():
+    held = 0
+    for seed in range(100):
+        rng, snapshot, truth = Random(seed), new_snapshot(WORKLOAD, []), 0.0
+        for number in range(200):
+            level = rng.lognormvariate(0, 0.5)
+            own = level * rng.lognormvariate(0, 0.4)
+            seconds = own if number % 20 == 0 else own / 2
+            lane = ({}, seconds, YARDSTICK) if number % 20 == 0 else ({"a": 1}, seconds)
+            accounts.count(snapshot, call(*lane, own_seconds=3 * level))
+            truth += own - seconds
+        low, high = accounts.saving(accounts.whole_tally(snapshot), snapshot["yardsticks"])["interval"]
+        held += low <= truth <= high
+    assert 78 <= held <= 98 and len(snapshot["history"]) <= accounts.MOST_MOMENTS
+
+
+def test_few_calls_are_yardsticks_and_none_of_the_first():
+    snapshot, shares = new_snapshot(WORKLOAD, []), []
+    for _ in range(2):
+        for _ in range(60):
+            absorb(snapshot, call({"a": 1}, 1.0))
+        plan = replan(snapshot, SOLVER, Random(0))
+        lineups = [[(pick.configuration, pick.why) for pick in chooser(plan, seed).picks(2)] for seed in range(2000)]
+        shares.append(lineups.count([({}, YARDSTICK)]) / 2000)
+    assert shares == [0, pytest.approx(1 / 64, rel=0.4)]
+
+
+def test_a_slow_host_is_not_held_against_the_configuration_that_it_ran():
+    rng, snapshot = Random(0), new_snapshot(WORKLOAD, [])
+    for number in range(120):  # `b` halves the time, but runs mostly on the host that is four times slower.
+        has_b = number % 2
+        host = "slow" if rng.random() < (0.85 if has_b else 0.15) else "fast"
+        seconds = (4 if host == "slow" else 1) / (1 + has_b) * rng.lognormvariate(0, 0.2)
+        absorb(snapshot, call({"b": 1} if has_b else {}, seconds, host=host))
+    plan = replan(snapshot, SOLVER, rng)
+    slow, fast = (chooser(plan, host=host).forecast({})[1] for host in ("slow", "fast"))
+    assert "b" in configurations(chooser(plan), 1)[0] and slow / fast == pytest.approx(4, rel=0.2)
+
+
+def test_a_configuration_that_callers_keep_killing_loses_the_lead():
+    snapshot = new_snapshot(WORKLOAD, [])
+    absorb(snapshot, call({}, 1.0))
+    assert "a" in configurations(chooser(replan(snapshot, SOLVER, Random(0))), 1)[0]
+    for _ in range(4):
+        absorb(snapshot, call({"a": 1}, 1.5, status="killed"))
+        absorb(snapshot, call({}, 1.0))
+    assert "a" not in configurations(chooser(replan(snapshot, SOLVER, Random(0))), 1)[0]
+
+
+def test_the_interval_follows_the_errors_that_were_seen():
+    rng, snapshot = Random(0), new_snapshot(WORKLOAD, [])
+    for _ in range(99):
+        absorb(snapshot, call({}, rng.lognormvariate(0, 1.5), predicted=(0.9, 1.0, 1.1)))
+    low, middle, high = chooser(replan(snapshot, SOLVER, rng)).forecast({})
+    assert (math.log(low / middle), math.log(high / middle)) == pytest.approx((-2.5, 2.5), abs=0.6)
+
+
+def test_however_many_workloads_there_are_the_state_keeps_its_size_and_its_count(tmp_path, monkeypatch):
+    home = Home(str(tmp_path))
+    monkeypatch.setattr(upkeep, "MOST_WORKLOAD_BYTES", 100_000)
+    for number in range(30):
+        home.add_record(call({}, 1.0, workload=WORKLOAD | {"name": str(number)}))
+        fold(home, Random(0))
+        upkeep.tidy(home)
+    status = overview(home).summary()
+    assert disk.disk_bytes(home.workloads) <= 100_000 and status["calls"] == 30 > len(status["workloads"])
+    assert "29" in [workload["name"] for workload in status["workloads"]]

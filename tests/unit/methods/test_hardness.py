@@ -1,0 +1,177 @@
+"""The chooser and the learner together, on simulated solvers whose true runtimes are known."""
+
+import itertools
+import math
+from random import Random
+
+import numpy as np
+import pytest
+
+from solver_auto.core.space import allows, normalise
+from solver_auto.engines.answer import NO_OPTIMUM
+from solver_auto.learner.planner import MOST_RACES, absorb, new_snapshot, replan
+from solver_auto.learner.simulator import Simulator
+from solver_auto.methods.hardness.censored import CensoredFit
+from solver_auto.methods.hardness.climbing import TOLL, Climber
+from solver_auto.methods.hardness.terms import Terms, corners
+from support.choosers import configurations, lane_record, make_chooser
+
+SPACE = {"parameters": {name: {"values": [0, 1], "default": 0} for name in "abcdefgh"}, "forbidden": [{"g": 1, "h": 1}]}
+SOLVER = {"space": SPACE, "presets": [{"values": {"c": 1}, "speedup": 1.2}], "experience": "", "idle_seconds": 0.0}
+WORKLOAD = {"solver": "x", "version": "1", "name": "", "pinned": {}, "strategy": {}}
+SMALL, LARGE = {"variables": 100, "binary_share": 0.0}, {"variables": 10000, "binary_share": 0.9}
+FINGERPRINTS = map(str, itertools.count())
+
+
+def record(features, raced, seconds):
+    lanes = [lane_record(one, min(seconds), own == min(seconds)) for one, own in zip(raced, seconds, strict=True)]
+    return {
+        "unix_time": 0,
+        "features": features,
+        "fingerprint": next(FINGERPRINTS),
+        "wall_seconds": min(seconds),
+        "lanes": lanes,
+        "status": "solved",
+    }
+
+
+def chooser(plan, features, seed, presets=SOLVER["presets"], **context):
+    return make_chooser(plan, SPACE, features, seed, presets=presets, **context)
+
+
+def lineup(plan, features, seed, lanes=2, limit=None):
+    return configurations(chooser(plan, features, seed, limit_seconds=limit), lanes)[:lanes]
+
+
+def simulate(truths, calls, lanes=2, simulator=None, level=0.0):
+    rng, simulator = Random(1), simulator or Simulator(SOLVER, {}, lanes, Random(1))
+    for call in range(calls):
+        (features, effects), own = truths[call % len(truths)], rng.gauss(level, 0.5)
+
+        def seconds(configuration, effects=effects, own=own):
+            assert allows(SPACE, configuration)
+            return math.exp(own + sum(effects.get(name, 0) for name in configuration) + rng.gauss(0, 0.2))
+
+        simulator.race(features, next(FINGERPRINTS), seconds)
+    return simulator.plan
+
+
+@pytest.mark.parametrize("lanes", [1, 2])
+def test_it_finds_what_helps_and_overcomes_a_wrong_preset(lanes):
+    """About one run in eight keeps a harmful change that came with the helpful ones, so several are taken."""
+    truth = SMALL, {"a": -0.8, "b": -0.6, "c": 0.7, "d": 0.6}
+    plans = [simulate([truth], 70, simulator=Simulator(SOLVER, {}, lanes, Random(seed), 0.05)) for seed in range(6)]
+    leads = [set(lineup(plan, SMALL, None)[0]) & set("abcd") for plan in plans]
+    assert leads.count({"a", "b"}) >= 4 and not any("c" in lead for lead in leads)
+
+
+def test_each_family_of_a_mixed_stream_gets_its_own_best():
+    plan = simulate([(SMALL, {"a": -0.8, "b": 0.8}), (LARGE, {"a": 0.8, "b": -0.8})], 80)
+    assert [set(lineup(plan, features, None)[0]) & set("ab") for features in (SMALL, LARGE)] == [{"a"}, {"b"}]
+
+
+def test_the_users_settings_race_where_nothing_speaks_for_doing_without():
+    plan = simulate([(SMALL, {"a": -2, "b": -1})], 30)
+    assert {} not in lineup(plan, SMALL, 0) + lineup(plan, SMALL, 0, limit=1000)
+    assert {} in lineup(None, SMALL, 0) and {} in lineup(plan, LARGE, 0)
+    assert lineup(plan, SMALL, 0, limit=0.1)[0] == {}
+
+
+def test_a_lower_bound_gives_the_mean_of_the_truncated_normal():
+    fit = CensoredFit(np.array([[1.0]]), [], None, np.array([0.5]), np.array([True]))
+    samples = np.random.default_rng(0).normal(0, 1, 400000)
+    assert (fit.inverse @ fit.targets)[0] == pytest.approx(samples[samples > 0.5].mean(), abs=0.01)
+
+
+def test_it_follows_a_stream_whose_best_changes_while_its_features_do_not():
+    simulator = Simulator(SOLVER, {}, 2, Random(1), lag=0.03)
+    assert "a" in lineup(simulate([(SMALL, {"a": -0.7})], 60, simulator=simulator), SMALL, None)[0]
+    assert "a" not in lineup(simulate([(SMALL, {"a": 0.7})], 50, simulator=simulator), SMALL, None)[0]
+
+
+def test_trivial_solves_run_the_users_settings_alone():
+    trivial, usual = (chooser(simulate([(SMALL, {"a": -1})], 10, level=level), SMALL, 0) for level in (-6, 0))
+    assert (configurations(trivial, 2)[0], trivial.late_seconds > 0) == ({}, True)
+    assert configurations(usual, 2)[0] != {} and usual.late_seconds == 0
+
+
+def test_a_quarantined_preset_does_not_come_back_for_an_unfamiliar_instance():
+    snapshot, race = new_snapshot(WORKLOAD, []), record(SMALL, [{"c": 1}, {}], [2, 1])
+    race["lanes"][0] |= {"outcome": "lied", "blamed": True}
+    absorb(snapshot, race)
+    assert {"c": 1} in lineup(None, LARGE, 0)
+    assert {"c": 1} not in lineup(replan(snapshot, SOLVER, Random(0)), LARGE, 0, lanes=50)
+
+
+def test_the_first_call_gets_the_preset_of_the_nearest_family():
+    presets = [
+        {"values": {"a": 1}, "speedup": 2, "features": SMALL},
+        {"values": {"b": 1}, "speedup": 1, "features": LARGE},
+    ]
+    leads = [configurations(chooser(None, one | {"variables": 1000}, 0, presets), 2)[0] for one in (SMALL, LARGE)]
+    assert leads == [{"a": 1}, {"b": 1}]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_climber_finds_what_trying_every_configuration_finds(seed):
+    parameters = {
+        "on": {"values": [0, 1], "default": 1},
+        "kind": {"values": ["x", "y"], "when": {"on": [1]}},
+        "depth": {"range": [1, 1000], "log": True, "default": 10, "when": {"kind": ["y"]}},
+        "share": {"range": [0.0, 1.0], "default": 0.4, "when": {"on": [0]}},
+    }
+    space = {"parameters": parameters, "forbidden": []}
+    terms = Terms(space)
+    weights = np.random.default_rng(seed).normal(size=terms.size)
+    choices = [[{}, *({name: value} for value in corners(one))] for name, one in parameters.items()]
+    every = [normalise(space, a | b | c | d) for a, b, c, d in itertools.product(*choices)]
+
+    def cost(configuration):
+        return terms([configuration])[0] @ weights + TOLL * len(configuration)
+
+    assert cost(Climber(space, terms).best(weights)) == pytest.approx(min(map(cost, every)))
+
+
+def test_the_stored_races_are_bounded():
+    snapshot = new_snapshot(WORKLOAD, [])
+    for call in range(3 * MOST_RACES):
+        absorb(snapshot, record(SMALL, [{}], [1 + call % 7]))
+    assert (snapshot["calls"], len(snapshot["races"])) == (3 * MOST_RACES, MOST_RACES)
+
+
+def test_jobs_that_always_hit_their_limit_learn_from_solution_quality():
+    rng, snapshot, plan = Random(1), new_snapshot(WORKLOAD, []), None
+    for _ in range(40):
+        chosen = lineup(plan, SMALL, rng.randrange(256), limit=60)
+        race = record(SMALL, chosen, [60, 60])
+        for lane in race["lanes"]:
+            shortfall = 40 * 0.2 ** ("a" in lane["configuration"]) * 2 ** ("c" in lane["configuration"])
+            lane |= {"outcome": "stopped", "objective": 1000 - shortfall * rng.uniform(0.8, 1.2), "bound": 1000}
+        absorb(snapshot, race)
+        plan = replan(snapshot, SOLVER, rng)
+    own, tuned = lineup(plan, SMALL, None, limit=60)
+    assert own == {} and set(tuned) & set("ac") == {"a"}
+
+
+def test_where_every_answer_needs_confirming_the_users_settings_lead():
+    rng, snapshot, plan = Random(1), new_snapshot(WORKLOAD, []), None
+    for _ in range(2):
+        chosen = lineup(plan, SMALL, rng.randrange(256), lanes=1)
+        race = record(SMALL, [{}], [2.0]) | {"status": NO_OPTIMUM}
+        if chosen != [{}]:
+            race["lanes"].append(record(SMALL, chosen, [1.0])["lanes"][0] | {"outcome": "doubted"})
+            race["wall_seconds"] = 3.0
+        absorb(snapshot, race)
+        plan = replan(snapshot, SOLVER, rng)
+    assert lineup(plan, SMALL, None)[0] == {}
+
+
+@pytest.mark.parametrize(("solo_seconds", "is_better"), [(2.0, True), (12.0, False)])
+def test_it_learns_whether_one_lane_should_have_all_threads(solo_seconds, is_better):
+    rng, snapshot, plan, solos = Random(1), new_snapshot(WORKLOAD, []), None, []
+    for _ in range(60):
+        solos.append(chooser(plan, SMALL, rng.randrange(256)).prefers_solo())
+        race = record(SMALL, [{}], [(solo_seconds if solos[-1] else 8.0) * rng.uniform(0.8, 1.2)])
+        absorb(snapshot, race | {"solo": solos[-1]})
+        plan = replan(snapshot, SOLVER, rng)
+    assert any(solos) and (sum(solos[-20:]) > 10) == is_better

@@ -1,0 +1,1 @@
+"""One call of a shim, from its request to its record."""

@@ -1,1 +1,0 @@
-"""From a plan and an instance's features to the lanes of a race."""

@@ -1,0 +1,1 @@
+"""The solvers: finding them, their profiles, and their command lines."""

@@ -1,0 +1,38 @@
+"""One solve: the instance, what the caller expects back, and the engines that can serve it."""
+
+from collections.abc import Mapping
+
+from ..core.frozen import Frozen
+from ..instances.compressed import fingerprint
+from ..instances.instance import Instance
+from ..instances.registry import look_at
+from .engine import Engine
+
+
+class Request(Frozen):
+    frontend: Engine  # The command line as the caller typed it, with the outputs and the limits.
+    engines: Mapping[str, Engine]  # By solver name. A single shim has one, which is its frontend too.
+    instance: Instance
+    fingerprint: str = ""
+    is_repeatable: bool = False  # No seed may be left to the clock.
+
+    def is_portfolio(self) -> bool:
+        return self.frontend not in self.engines.values()
+
+
+def open_request(frontend: Engine, is_repeatable: bool = False) -> Request:
+    """An instance from a stream must have been spooled by now."""
+    path = frontend.instance_path()
+    instance = look_at(frontend.instance_format, path)
+    engines = frontend.engines_for(instance)
+    request = Request(
+        frontend=frontend,
+        engines=engines,
+        instance=instance,
+        fingerprint=fingerprint(path),
+        is_repeatable=is_repeatable,
+    )
+    instance.is_strict = request.is_portfolio()
+    for engine in engines.values():
+        engine.read_header(instance.comments)
+    return request

@@ -1,0 +1,1 @@
+"""DIMACS CNF: its reader, its features and its check."""

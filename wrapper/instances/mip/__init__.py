@@ -1,0 +1,1 @@
+"""Linear models: their readers, their features and their check."""

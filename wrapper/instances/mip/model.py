@@ -1,0 +1,48 @@
+"""LP, MPS and NL files with the standard library: tier 0 features, from a sample of the text."""
+
+from ...core.exits import StepAside
+from ..compressed import open_instance, plain_bytes, samples
+from ..instance import CHECKED_BYTES_PER_SECOND, Content, Instance
+
+
+class Mip(Instance):
+    def __init__(self, path: str) -> None:
+        self._path = path
+        size = plain_bytes(path)
+        self.lane_bytes = 20 * size
+        self.check_seconds = size / CHECKED_BYTES_PER_SECOND
+        try:
+            with open_instance(path) as file:
+                lines = [line for sample in samples(file, path) for line in sample]
+        except Exception as error:  # Each decompressor has errors of its own.
+            raise StepAside("unreadable model") from error
+        words = b" ".join(lines).split()
+        numbers = [word for word in words if word.lstrip(b"+-")[:1].isdigit()]
+        sizes = [word.lstrip(b"+-").lower().partition(b"e") for word in numbers]
+        digits = [(mantissa.rstrip(b"0") if b"." in mantissa else mantissa).rstrip(b".") for mantissa, _, _ in sizes]
+        is_unit = [digit == b"1" and not size[2].strip(b"+-0") for digit, size in zip(digits, sizes, strict=True)]
+        relations = [word for word in words if word in (b"<=", b">=", b"=", b"L", b"G", b"E")]
+        self.features = {
+            "bytes": size,
+            "words_per_row": round(len(words) / (len(relations) + 1), 2),
+            "unit_share": _share(sum(is_unit), numbers),
+            "fraction_share": _share(sum(b"." in digit for digit in digits), numbers),
+            "negative_share": _share(sum(word.startswith(b"-") for word in words), words),
+            "less_share": _share(sum(word in (b"<=", b"L") for word in relations), relations),
+            "equal_share": _share(sum(word in (b"=", b"E") for word in relations), relations),
+        }
+
+    def load(self) -> Content:
+        from .content import Model
+
+        if self._path.endswith(".nl"):
+            from .nl import read_nl
+
+            return read_nl(self._path, Model())
+        from .highs_reader import read_with_highs
+
+        return read_with_highs(self._path, Model())
+
+
+def _share(count: int, among: list[bytes]) -> float:
+    return round(count / (len(among) or 1), 3)

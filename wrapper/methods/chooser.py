@@ -1,0 +1,192 @@
+"""From a method's ranking of configurations to the lineup of one race."""
+
+import itertools
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+from ..core.frozen import Frozen
+from ..core.shapes import Briefing, Configuration, Features, Preset, Space
+from ..core.space import PICK, PICKS, SOLVER, allows, normalise
+from ..race.lineup import HEAD_START_SECONDS, Entrant, LazyEntrants, Lineup
+from .options import Options
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+EARLIEST_HATCH_SECONDS = 1.0  # Before this, a slow pick has cost too little to give up.
+HATCH_DELAY = 3  # Where the escape hatch would end the only lane, or another solver's, it waits this many times longer.
+LIMIT_SHARE = 0.1  # The caller's own settings never lose more than this share of a time limit.
+YARDSTICK = "your own settings alone, to measure the saving"
+
+
+def features_for(options: Options, tier_0: Features, feature_set: Callable[[str], Features]) -> Features:
+    """`feature_set` computes one of the paper's sets, for which a call must wait."""
+    return (
+        tier_0 if options.features == "tiered" else {} if options.features == "none" else feature_set(options.features)
+    )
+
+
+class Context(Frozen):
+    """All that a choice may rest on besides the plan."""
+
+    options: Options
+    space: Space
+    features: Features
+    engine: str = ""  # The one that runs the caller's own settings.
+    presets: Sequence[Preset] = ()
+    fingerprint: str = ""
+    # Uniform in [0, 1). With none the call is repeatable: it has one lane, and takes no decision from the clock.
+    random: Callable[[], float] | None = None
+    pinned: Configuration | None = None  # By the operator,
+    added: Sequence[Configuration] = ()  # as these were.
+    host: str = ""
+    check_seconds: float = 0.0
+    width: int = 1  # How many lanes there is room for now,
+    most_lanes: int = 1  # and at best.
+    threads: int | None = None  # For each of them.
+    searches_in_parallel: bool = False
+    limit_seconds: float | None = None
+    limits_work: bool = False
+    may_start_late: bool = True  # Further lanes may wait, in case the solve is trivial.
+    member: Callable[[str], Chooser | None] | None = None  # In a portfolio: a solver's own chooser, by its name.
+
+
+class Pick(Frozen):
+    configuration: Configuration
+    why: str = "first choice"
+    turn_seconds: float = math.inf
+
+
+class Chooser:
+    """A method gives `ranked`, and sets those of the attributes that it can predict, in its constructor."""
+
+    PLAN_FIELDS = "calls tried yardstick"
+
+    needs_confirming = False  # Most answers here are of the kind that only the caller's own settings may give.
+    late_seconds = 0.0  # Until then the first lane runs alone.
+    overrun_seconds = 0.0  # A race that lasts longer has outlasted its prediction.
+    deep_seconds = math.inf  # From when deep features repay their cost.
+    safe_seconds = math.inf  # How long a call may take, if all recent ones were answered.
+
+    def __init__(self, plan: Any, context: Context) -> None:
+        self.context = context
+        self.presets = context.presets if context.options.priors else ()
+        self.may_start_late = context.options.late_lanes and context.may_start_late
+        self._briefing: Briefing = plan if plan else {"calls": 0, "tried": [], "yardstick": 0.0}
+        self._is_alone = context.pinned is not None or self.chance(self._briefing["yardstick"])
+
+    def ranked(self, width: int) -> Iterable[Pick]:
+        """The method's own choice for this many lanes, best first."""
+        raise NotImplementedError
+
+    def forecast(self, configuration: Configuration) -> tuple[float, float, float] | None:
+        """Its seconds on this instance, between the ends of a 90% interval; None if the method cannot tell."""
+        return None
+
+    def is_familiar(self) -> bool:
+        """Whether instances like this one have been seen, so that a forecast has something to rest on."""
+        return True
+
+    def prefers_solo(self) -> bool:
+        """Whether one lane is to have all the threads."""
+        return False
+
+    def is_hatch_costly(self, most_lanes: int) -> bool:
+        return most_lanes == 1 and not self.context.limit_seconds
+
+    def revise(self, deep_features: Features, started: list[Configuration]) -> Configuration | None:
+        """A configuration that, in the light of the deep features, is clearly better than any that has started."""
+        return None
+
+    def entrant(self, configuration: Configuration, why: str = "") -> Entrant:
+        """A portfolio's configuration names a solver, and which of that solver's own picks it runs."""
+        context = self.context
+        entrant = Entrant(
+            engine=context.engine,
+            configuration=configuration,
+            role="tuned" if configuration else "own",
+            why=why,
+            space=context.space if context.random else None,
+        )
+        if not context.member:
+            return entrant
+        engine = str(configuration.get(SOLVER, context.engine))
+        entrant = entrant.replace(engine=engine, configuration={}, space=None, choice=configuration)
+        if configuration and (member := context.member(engine)):
+            *_, pick = itertools.islice(member.picks(len(PICKS)), int(configuration.get(PICK, 1)))
+            return entrant.replace(configuration=pick.configuration, space=member.entrant({}).space)
+        return entrant
+
+    def chance(self, probability: float) -> bool:
+        return self.context.random is not None and self.context.random() < probability
+
+    def index_below(self, count: int) -> int:
+        return int(count * self.context.random()) if self.context.random else 0
+
+    def untried(self) -> list[Configuration]:
+        """Of those that the operator has added."""
+        space = self.context.space
+        added = (normalise(space, one) for one in self.context.added if one not in self._briefing["tried"])
+        return [one for one in added if one and allows(space, one)]
+
+    def picks(self, width: int) -> Iterator[Pick]:
+        """Best first, each once, and all within the space."""
+        context = self.context
+        if self._is_alone:
+            why = YARDSTICK if context.pinned is None else "pinned"
+            pinned = normalise(context.space, context.pinned or {})
+            return iter([Pick(configuration=pinned if allows(context.space, pinned) else {}, why=why)])
+        first = []
+        if (context.limit_seconds or context.limits_work) and self.safe_seconds >= self._limit_slack():
+            first += [Pick(configuration={}, why="your own settings lead under a limit")] * context.options.hatch
+        if context.random and (untried := self.untried()):
+            first.append(Pick(configuration=untried[self.index_below(len(untried))], why="added by you"))
+        return self._distinct(first, self.ranked(width - len(first)), [Pick(configuration={})])
+
+    def lineup(self) -> Lineup:
+        context, options = self.context, self.context.options
+        is_divided = context.searches_in_parallel and context.threads is not None
+        is_solo = is_divided and not self._is_alone and self.prefers_solo()
+        is_undivided = is_solo or (is_divided and (self._is_alone or self.needs_confirming))
+        most_lanes, threads = (1, None) if is_undivided else (context.most_lanes, context.threads)
+        is_timed = context.random is not None and not self._is_alone
+        late_seconds = max(self.late_seconds, HEAD_START_SECONDS) if self.may_start_late else 0.0
+
+        def entrants() -> Iterator[Entrant]:
+            for place, pick in enumerate(self.picks(min(context.width, most_lanes))):
+                times = {"start_seconds": late_seconds if place else 0.0, "turn_seconds": pick.turn_seconds}
+                yield self.entrant(pick.configuration, pick.why).replace(threads=threads, **times)
+
+        def revise(deep_features: Features, started: Sequence[Entrant]) -> Entrant | None:
+            better = self.revise(deep_features, [entrant.label() for entrant in started])
+            return self.entrant(better).replace(threads=threads) if better else None
+
+        hatch_seconds = self._hatch_seconds(most_lanes) if is_timed and options.hatch else math.inf
+        own = self.entrant({}).replace(threads=threads, start_seconds=hatch_seconds)
+        return Lineup(
+            entrants=LazyEntrants(entrants()),
+            own=own if allows(context.space, {}) else None,
+            most_lanes=most_lanes,
+            is_parallel=is_divided and not is_undivided,
+            is_undivided=is_undivided,
+            is_solo=is_solo,
+            slack_seconds=options.slack_seconds,
+            deep_seconds=self.deep_seconds if is_timed else math.inf,
+            revise=revise,
+        )
+
+    def _hatch_seconds(self, most_lanes: int) -> float:
+        seconds = max(self.overrun_seconds, EARLIEST_HATCH_SECONDS)
+        return min(seconds * (HATCH_DELAY if self.is_hatch_costly(most_lanes) else 1), self._limit_slack())
+
+    def _limit_slack(self) -> float:
+        return LIMIT_SHARE * (self.context.limit_seconds or math.inf)
+
+    def _distinct(self, *sources: Iterable[Pick]) -> Iterator[Pick]:
+        given = []
+        for source in sources:
+            for pick in source:
+                if pick.configuration not in given and allows(self.context.space, pick.configuration):
+                    given.append(pick.configuration)
+                    yield pick

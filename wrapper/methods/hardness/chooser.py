@@ -1,0 +1,162 @@
+"""The default chooser: the hardness model's predicted best for this instance, against challengers from the pool."""
+
+import itertools
+import json
+import math
+from collections.abc import Iterator
+
+from ...core.shapes import Configuration, Features, Preset
+from ...core.space import allows, every_configuration, permitted
+from ..chooser import Chooser, Context, Pick
+from ..embedding import expand, position
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .shapes import Plan
+
+FLOOR_SECONDS = 0.01  # The model adds this to every time: differences below it are not worth learning.
+# How far a posterior draw is followed from the mean. Among fifty parameters, most whole draws stray too far.
+TEMPERING = 0.4
+# Tuned lanes that race only each other cannot show that they are all slower than the bare solver. So the caller's own
+# settings race until they have run this often on like instances.
+OWN_RACES = 1.5
+RETEST_CHANCE = 1 / 8  # A call that always ran the known best could never find a better one.
+OVERRUN_DEVIATIONS = 2  # Few sound picks take this many standard deviations longer than predicted.
+SHORTEST_SOLO_SECONDS = 1.0  # Threads do little for a solve that ends near its root.
+DEEP_SECONDS = 0.1  # What deep features are taken to cost before it has been measured.
+DEEP_SHARE = 0.02  # Of a solve's time: what may be spent on deep features to find out whether they help.
+SWITCH_GAIN = 0.2  # In log seconds: what they must promise before a lane's work is thrown away.
+TRIVIAL_SECONDS = 0.035  # A second lane and the check of a tuned answer cost too much of a shorter solve.
+READING_CHECKS = 2.5  # A solve that takes less than this many checks is mostly reading, which tuning does not shorten.
+UNFAMILIAR_ERROR = 2.5  # In log seconds: how much wider an interval is, each way, on an unfamiliar instance.
+
+
+class HardnessChooser(Chooser):
+    PLAN_FIELDS = Chooser.PLAN_FIELDS + (
+        " embedding level paces errors idle_seconds spread own_races confirming entries neighbours"
+        " quarantined_presets winners winning_configurations deep_seconds solo_cost safe_seconds"
+    )
+
+    def __init__(self, plan: Plan | None, context: Context) -> None:
+        super().__init__(plan, context)
+        self._plan = plan
+        self._is_familiar = False
+        self._predicted_seconds = 0.0
+        self._past_winner: Configuration | None = None
+        self._reading_seconds = READING_CHECKS * context.check_seconds
+        late_seconds = self._reading_seconds if context.check_seconds > TRIVIAL_SECONDS else 0.0
+        deep_seconds = (DEEP_SECONDS + context.check_seconds) / DEEP_SHARE
+        if plan:
+            self._point = expand(plan["embedding"], context.features)
+            self._log_own = min(math.sumprod(plan["level"], self._point) + plan["paces"].get(context.host, 0), 20)
+            self._means = [math.sumprod(entry["effect"], self._point) for entry in plan["entries"]]
+            self._is_familiar = sum(self._point[1 + len(plan["embedding"]["mean"]) :]) > 0.5
+        if plan and self._is_familiar:
+            self._predicted_seconds = seconds = math.exp(self._log_own + min(self._means))
+            self.overrun_seconds = plan["idle_seconds"] + seconds * math.exp(OVERRUN_DEVIATIONS * plan["spread"])
+            self.needs_confirming = math.sumprod(plan["confirming"], self._point) > 0
+            self.safe_seconds = math.inf if plan["safe_seconds"] is None else plan["safe_seconds"]
+            worth = (plan["deep_seconds"] or DEEP_SECONDS + context.check_seconds) / DEEP_SHARE
+            deep_seconds = 0 if seconds > worth else worth
+            trivial = TRIVIAL_SECONDS + self._reading_seconds
+            late_seconds = plan["idle_seconds"] + trivial if math.exp(self._log_own) < trivial else 0.0
+        if plan and (past := plan["winners"].get(context.fingerprint)):
+            self._past_winner = json.loads(plan["winning_configurations"][past[0]])
+            self.overrun_seconds = max(self.overrun_seconds, 2 * past[1])
+        self.late_seconds = late_seconds if self.may_start_late else 0.0
+        self.deep_seconds = deep_seconds if context.options.features == "tiered" else math.inf
+
+    def is_familiar(self) -> bool:
+        return self._is_familiar
+
+    def forecast(self, configuration: Configuration) -> tuple[float, float, float] | None:
+        if not (plan := self._plan):
+            return None
+        effects = (m for m, e in zip(self._means, plan["entries"], strict=True) if e["configuration"] == configuration)
+        if (effect := next(effects, None if configuration else 0.0)) is None:
+            return None
+        middle = plan["idle_seconds"] + max(math.exp(self._log_own + effect) - FLOOR_SECONDS, FLOOR_SECONDS / 10)
+        extra = 0 if self._is_familiar else UNFAMILIAR_ERROR
+        return middle * math.exp(plan["errors"][0] - extra), middle, middle * math.exp(plan["errors"][1] + extra)
+
+    def prefers_solo(self) -> bool:
+        """Thompson sampling between that and a race."""
+        if not self._plan or not self.context.random or self._predicted_seconds < SHORTEST_SOLO_SECONDS:
+            return False
+        mean, deviation = self._plan["solo_cost"]
+        return mean + deviation * math.sqrt(12) * (self.context.random() - 0.5) < 0  # Uniform, with that deviation.
+
+    def ranked(self, width: int) -> Iterator[Pick]:
+        is_lone = width <= 1
+        if self.needs_confirming:
+            yield Pick(configuration={}, why="most answers here need confirming")
+            is_lone = True
+        elif self.late_seconds and not is_lone:
+            yield Pick(configuration={}, why="it may be too short a solve to tune")
+            is_lone = True
+        if self._past_winner is not None and not (is_lone and self.chance(RETEST_CHANCE)):
+            yield Pick(configuration=self._past_winner, why="it won this instance before")
+            is_lone = True
+        if self._plan and (self._is_familiar or not self.presets):
+            yield from (Pick(configuration=one) for one in self._from_pool(self._plan, is_lone))
+            return
+        presets = [permitted(self.context.space, one["values"]) for one in sorted(self.presets, key=self._distance)]
+        presets = [one for one in presets if not self._plan or one not in self._plan["quarantined_presets"]]
+        why = "the preset for the nearest family" if presets else "nothing is known yet"
+        pool = self._from_pool(self._plan, is_lone) if self._plan else ()
+        for one in itertools.chain([*presets[:1], {}], pool, presets[1:], every_configuration(self.context.space)):
+            yield Pick(configuration=one, why=why)
+
+    def _distance(self, preset: Preset) -> float:
+        """To the family that it was made for. One that has none comes after those, by its speed-up."""
+        features, theirs = self.context.features, preset.get("features")
+        if not features or not theirs:
+            return 100 - preset["speedup"]
+        return math.dist(position([*theirs], features), position([*theirs], theirs))
+
+    def _from_pool(self, plan: Plan, is_lone: bool) -> Iterator[Configuration]:
+        """The pool in its order for this instance, with the caller's own settings as often as they might beat it."""
+        entries = plan["entries"]
+        order = self._by_neighbours(plan) if plan["neighbours"] else self._by_sampling(plan, is_lone)
+        lead = next(order)
+        lanes = [entries[lead]["configuration"]]
+        if self.context.random:
+            is_unproven = not is_lone and math.sumprod(plan["own_races"], self._point) < OWN_RACES
+            if is_unproven or not self._is_familiar or self._sampled(plan)[lead] > 0:
+                lanes.insert(0 if is_lone else 1, {})
+        yield from lanes
+        yield from (entries[index]["configuration"] for index in order)
+
+    def _sampled(self, plan: Plan) -> list[float]:
+        """Each entry's log seconds over those of the caller's own settings, under one posterior draw."""
+        draw = self.index_below(len(plan["entries"][0]["draws"]))
+        return [
+            mean + TEMPERING * (math.sumprod(entry["draws"][draw], self._point) - mean)
+            for mean, entry in zip(self._means, plan["entries"], strict=True)
+        ]
+
+    def _by_sampling(self, plan: Plan, is_lone: bool) -> Iterator[int]:
+        """The predicted best, then the best of one draw after another (Thompson sampling). A lone lane explores too."""
+        left = list(range(len(self._means)))
+        scores = self._sampled(plan) if is_lone and self.context.random else self._means
+        while left:
+            left.remove(pick := min(left, key=scores.__getitem__))
+            yield pick
+            scores = self._sampled(plan)
+
+    def _by_neighbours(self, plan: Plan) -> Iterator[int]:
+        from .neighbours import by_neighbours, place
+
+        best = min(self._means)
+        handicaps = [(mean - best) / plan["spread"] for mean in self._means]
+        return by_neighbours(plan["neighbours"], place(plan["embedding"], self.context.features), handicaps)
+
+    def revise(self, deep_features: Features, started: list[Configuration]) -> Configuration | None:
+        if not self._plan:
+            return None
+        entries = self._plan["entries"]
+        point = expand(self._plan["embedding"], self.context.features, deep_features)
+        means = [math.sumprod(entry["effect"], point) for entry in entries]
+        to_beat = min((m for m, e in zip(means, entries, strict=True) if e["configuration"] in started), default=0)
+        best = entries[means.index(min(means))]["configuration"]
+        return best if min(means) < to_beat - SWITCH_GAIN and allows(self.context.space, best) else None

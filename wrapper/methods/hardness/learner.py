@@ -1,0 +1,132 @@
+"""Fit the hardness model, renew the pool, and reduce both to the plan that a call reads."""
+
+import math
+from collections.abc import Sequence
+from random import Random
+
+import numpy as np
+
+from ...core.shapes import Record, Snapshot, Solver, Space
+from ...core.space import every_configuration, normalise
+from ...engines.answer import NO_OPTIMUM
+from ..embedding import expand
+from ..evidence import observations, prediction_error
+from ..options import Options
+from . import outlines, winners
+from .model import Hardness
+from .pool import renew
+from .prior import Prior
+from .shapes import Plan
+from .terms import Array
+
+RECENT_CALLS = 20
+FEWEST_SAFE_CALLS = 8
+HEIRS = 3
+MOST_ERRORS = 99
+CONFIRMING_ODDS = 2  # Where more than this many answers need confirming for each that does not, tuning cannot lead.
+MOST_SOLOS = 40
+SOLO_COST = 0.4, 0.3  # The prior for `solo_cost`: small solves gain more from a race than from threads.
+
+
+def absorb(snapshot: Snapshot, record: Record) -> None:
+    memory = snapshot["memory"]
+    if record.get("solo"):
+        solos = [*memory.get("solos", ()), record][-MOST_SOLOS:]
+        memory["solos"] = [{field: value for field, value in one.items() if field != "call"} for one in solos]
+    else:
+        winners.remember(memory.setdefault("winners", {}), record)
+        outlines.remember(memory.setdefault("outlines", []), record)
+
+
+def fit_model(snapshot: Snapshot, solver: Solver, space: Space, rng: Random) -> Hardness:
+    prior = Prior(space, solver if Options(snapshot["workload"]["strategy"]).priors else None, snapshot["inherited"])
+    generator = np.random.default_rng(rng.getrandbits(64))
+    return Hardness(prior, snapshot["races"], solver["idle_seconds"], snapshot["memory"].get("scales"), generator)
+
+
+def replan(snapshot: Snapshot, solver: Solver, space: Space, rng: Random) -> Plan | None:
+    races, memory = snapshot["races"], snapshot["memory"]
+    if not races:
+        return None
+    model = fit_model(snapshot, solver, space, rng)
+    memory["scales"] = model.scales
+    pool = snapshot["pool"] = renew(snapshot["pool"], model, snapshot["quarantine"], rng)
+    effects = model.effects([member["configuration"] for member in pool])
+
+    typical = effects[0] @ model.points[-RECENT_CALLS:].mean(axis=0)
+    snapshot["best"] = [
+        {"values": pool[index]["configuration"], "speedup": round(math.exp(-typical[index]), 2)}
+        for index in np.argsort(typical)[:HEIRS]
+    ]
+    recent = [race for race in races if not race.get("training")][-RECENT_CALLS:]
+    is_safe = len(recent) >= FEWEST_SAFE_CALLS and all(
+        any(lane["outcome"] == "won" for lane in race["lanes"]) for race in recent
+    )
+    costs = [race["deep_seconds"] for race in races if "deep_seconds" in race]
+    raced = [[lane["configuration"] for lane in race["lanes"]] for race in races]
+    confirming = [1 if race["status"] == NO_OPTIMUM else -CONFIRMING_ODDS for race in races]
+    # Among unrelated algorithms, none tells anything about another, which is what the model is for.
+    regions = model.embedding["regions"]
+    is_varied = regions["names"] and (len(regions["centres"]) >= outlines.FEWEST_REGIONS or every_configuration(space))
+    presets = (normalise(space, preset["values"]) for preset in solver["presets"])
+    past_winners, winning_configurations = winners.for_plan(memory.get("winners", {}), snapshot["quarantine"])
+    return {
+        "embedding": model.embedding,
+        "level": model.level.round(3).tolist(),
+        "paces": model.paces,
+        "errors": _errors(races, model.spread),
+        "idle_seconds": solver["idle_seconds"],
+        "spread": round(model.spread, 3),
+        "own_races": _by_region(model, [{} in lanes for lanes in raced]),
+        "confirming": _by_region(model, confirming),
+        "entries": [
+            {
+                "configuration": member["configuration"],
+                "effect": effects[0, index].round(3).tolist(),
+                "draws": effects[1:, index].round(2).tolist(),
+            }
+            for index, member in enumerate(pool)
+        ],
+        "quarantined_presets": [one for one in presets if one in snapshot["quarantine"]],
+        "neighbours": outlines.for_plan(memory.get("outlines", []) if is_varied else [], model.embedding, pool),
+        "winners": past_winners,
+        "winning_configurations": winning_configurations,
+        "deep_seconds": float(np.median(costs)) if costs else 0.0,
+        "solo_cost": _solo_cost(model, effects[0], races, memory.get("solos", [])),
+        "safe_seconds": max(race["wall_seconds"] for race in recent) if is_safe else None,
+    }
+
+
+def _errors(races: list[Record], spread: float) -> list[float]:
+    """A 90% interval from how far the last predictions were off (conformal prediction), once there are enough."""
+    errors = sorted([error for race in races if (error := prediction_error(race)) is not None][-MOST_ERRORS:])
+    outside = (len(errors) + 1) // 20
+    low, high = (errors[outside - 1], errors[-outside]) if outside else (-2 * spread, 2 * spread)
+    return [round(min(low, -0.05), 3), round(max(high, 0.05), 3)]
+
+
+def _by_region(model: Hardness, values: Sequence[float]) -> list[float]:
+    """Coefficients for the sum of a value over the races on like instances."""
+    coefficients = np.zeros(len(model.level))
+    coefficients[model.region_columns] = np.array(values) @ model.points[:, model.region_columns]
+    return [round(float(one), 1) for one in coefficients]
+
+
+def _solo_cost(model: Hardness, effects: Array, races: list[Record], solos: list[Record]) -> list[float]:
+    """Compare how solo calls and races have fared against what the model predicts for their instances."""
+
+    def surprises(records: list[Record]) -> list[float]:
+        points = [expand(model.embedding, record["features"]) for record in records]
+        return [
+            model.log_seconds(min(one.seconds for one in seen)) - model.level @ point - (effects @ point).min()
+            for record, point in zip(records, points, strict=True)
+            if (seen := [one for one in observations(record) if not one.is_bound])
+        ]
+
+    mean, deviation = SOLO_COST
+    if (alone := surprises(solos)) and (raced := surprises(races[-MOST_SOLOS:])):
+        precision = 1 / (model.spread**2 * (1 / len(alone) + 1 / len(raced)))
+        total = precision + deviation**-2
+        mean = (precision * float(np.mean(alone) - np.mean(raced)) + mean * deviation**-2) / total
+        deviation = total**-0.5
+    return [round(mean, 3), round(deviation, 3)]

@@ -1,0 +1,82 @@
+"""What is believed about a solver's parameters before a workload's first race."""
+
+import math
+
+import numpy as np
+
+from ...core.shapes import Configuration, Experience, Preset, Regions, Solver, Space
+from ...core.space import allows, normalise
+from ...engines.discovery import read_experience
+from ..embedding import position
+from .terms import Array, Terms
+
+# The first three are in log seconds.
+TERM_SD = 0.2  # How far a term's weight differs between families, where that was never measured.
+TOLL = 0.02  # Defaults are well tuned: a change that nothing speaks for is expected to cost this much.
+QUIRK_SD = 0.1  # What a configuration's values do only together.
+QUIRKS = 48
+QUIRK_REACH = 2.0  # Configurations this far apart, in terms, have little of their quirks in common.
+OWN_SHARE = 0.7  # Of a term's measured doubt; the families' own deviations stand for the rest.
+TRANSFER_SD = 0.5  # As a share of the mean.
+LIKENESS_REACH = 2.0  # In the units of `position`.
+AVERAGE_WEIGHT = 0.5  # How much the average family counts beside one with just the same features.
+
+
+class Prior:
+    """A configuration's effect is `rows @ mean`, plus its `loadings` times weights that are standard normal.
+
+    The mean and the directions of doubt come from the families that the profile's experience was recorded on.
+    """
+
+    def __init__(self, space: Space, solver: Solver | None, inherited: list[Preset]) -> None:
+        self.space, self.terms = space, Terms(space)
+        experience: Experience = read_experience(solver["experience"] if solver else "")
+        names, self._families = self.terms.names, experience["families"]
+        column = {name: index for index, name in enumerate(experience["terms"])}
+        known = np.array([name in column for name in names])
+        columns = [column[name] for name in names if name in column]
+
+        self.mean, self._sd = np.full(len(names), TOLL), np.full(len(names), TERM_SD)
+        self._deviations = np.zeros((len(self._families), len(names)))
+        if self._families:
+            weights = np.array([family["weights"] for family in self._families])[:, columns] / 1000
+            self.mean[known] = weights.mean(axis=0)
+            self._sd[known] = np.array(experience["doubt"])[columns] / 1000 * OWN_SHARE
+            self._deviations[:, known] = weights - weights.mean(axis=0)
+        self._waves = np.random.default_rng(0).normal(size=(len(names), QUIRKS // 2)) / QUIRK_REACH
+
+        presets = [
+            (values, preset["speedup"])
+            for preset in (solver["presets"] if solver else []) + inherited
+            if "features" not in preset and (values := normalise(space, preset["values"])) and allows(space, values)
+        ]
+        self.founders: list[Configuration] = [{}, *(values for values, _ in presets)]
+        if presets:  # Move the mean as little as it takes to give each preset its speed-up.
+            rows = self.terms(self.founders[1:])
+            misses = -np.log([speedup for _, speedup in presets]) - rows @ self.mean
+            self.mean += rows.T @ np.linalg.solve(rows @ rows.T + 0.6 * np.eye(len(presets)), misses)
+        # A new family may differ as a known one does, or gain more or less from all that the others gained from.
+        likenesses = self._deviations / math.sqrt(len(self._families) or 1)
+        self._directions = np.vstack([likenesses, TRANSFER_SD * self.mean])
+
+    def regional_means(self, regions: Regions) -> Array:
+        """By [term, region]: what to add to the mean, from the families whose features are nearest."""
+        if not self._families or not regions["names"]:
+            return np.zeros((self.terms.size, len(regions["centres"])))
+        theirs = np.array([position(regions["names"], family["features"]) for family in self._families])
+        distances = np.linalg.norm(theirs[:, None] - np.array(regions["centres"]), axis=2)
+        likeness = np.exp(-((distances / LIKENESS_REACH) ** 2) / 2)
+        means: Array = self._deviations.T @ (likeness / (likeness.sum(axis=0) + AVERAGE_WEIGHT))
+        return means
+
+    def loadings(self, rows: Array) -> Array:
+        """Each term by itself, each shared direction, and quirks as random Fourier features."""
+        waves = rows @ self._waves
+        quirks = np.hstack([np.cos(waves) - 1, np.sin(waves)]) * QUIRK_SD * math.sqrt(2 / QUIRKS)
+        return np.hstack([rows * self._sd, rows @ self._directions.T, quirks])
+
+    def term_weights(self, latent: Array) -> Array:
+        """For each row of standard weights, the part that is linear in the terms."""
+        own, shared, _ = np.split(latent, [self.terms.size, -QUIRKS], axis=1)
+        weights: Array = own * self._sd + shared @ self._directions
+        return weights

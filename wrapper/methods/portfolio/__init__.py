@@ -1,0 +1,1 @@
+"""The choice between solvers, for `sat-auto`."""

@@ -1,0 +1,52 @@
+"""Where floating point makes a solver's "optimal" depend on its search. There, only the user's own settings count.
+
+A check shows that a solution is feasible, but not that it is the best. The soak run has set these limits.
+"""
+
+import math
+
+from ..core.shapes import Configuration, Scales
+from ..core.space import cautious
+from ..engines.engine import Engine
+
+# With big-M rows, a solver's tolerances admit solutions that are far from feasible, and cut off true optima.
+DELICATE_SPAN = 1e5
+UNTUNED_SPAN = 1e10
+UNTUNED_MAGNITUDE = 1e8  # From here, a double's rounding error nears the solvers' tolerance for feasibility.
+PRUNING_TOLERANCE = 1e-6, 0.0  # Absolute, and relative to the objective, where a profile does not say.
+
+
+def rules_out_tuning(engine: Engine, scales: Scales) -> bool:
+    """Under a relative gap, only an optimum can show whether the objective is too fine."""
+    is_wide = scales["span"] >= engine.solver["grammar"].get("untuned_span", UNTUNED_SPAN)
+    is_large = scales["magnitude"] >= UNTUNED_MAGNITUDE
+    return is_wide or is_large or (not engine.relative_gap and _is_blurred(engine, scales, 0.0))
+
+
+def nearest_trusted(engine: Engine, scales: Scales, configuration: Configuration) -> Configuration:
+    """The nearest configuration that may answer. The empty one, the user's own settings, always may."""
+    if rules_out_tuning(engine, scales):
+        return {}
+    if scales["span"] >= DELICATE_SPAN:
+        configuration = cautious(engine.solver["space"], configuration)
+    if configuration and scales["has_general_integers"]:
+        return {**configuration, **engine.solver["grammar"].get("with_general_integers", {})}
+    return configuration
+
+
+def is_sharp(engine: Engine, scales: Scales, optimum: float) -> bool:
+    """Whether the solver would have told a better solution from this one."""
+    return not _is_blurred(engine, scales, optimum) and _meets_cutoff(engine, scales["sense"], optimum)
+
+
+def _is_blurred(engine: Engine, scales: Scales, objective: float) -> bool:
+    """Whether the improvements that the solver ignores include some that matter, and lie beyond the user's gap."""
+    absolute, relative = engine.solver["grammar"].get("pruning_tolerance", PRUNING_TOLERANCE)
+    gap = engine.absolute_gap + engine.relative_gap * abs(objective)
+    return bool(absolute + relative * abs(objective) > max(scales["resolution"] / 2, gap))
+
+
+def _meets_cutoff(engine: Engine, sense: int, optimum: float) -> bool:
+    """HiGHS calls whatever it has optimal if nothing does. Solvers differ on the sign of a cutoff in a maximisation."""
+    cutoff = engine.cutoff
+    return cutoff is None or math.isinf(cutoff) or sense * optimum < min(cutoff, sense * cutoff)

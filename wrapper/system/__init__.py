@@ -1,0 +1,1 @@
+"""Processes, signals, scratch space, input files and the machine's resources."""
