@@ -56,8 +56,9 @@ def test_scouting_ends_and_never_takes_the_first_lane():
 
 
 def test_a_solver_that_is_only_a_few_times_faster_is_found_in_the_end():
-    _, races = simulate([(SMALL, {"rambler": 0.3})], 200)
-    assert [solvers(race)[0] for race in races[-10:]].count("rambler") >= 8
+    """About one stream in thirty has not found it by then, so several are taken."""
+    streams = [simulate([(SMALL, {"rambler": 0.3})], 200, seed)[1] for seed in range(5)]
+    assert sum([solvers(race)[0] for race in races[-10:]].count("rambler") >= 8 for races in streams) >= 4
 
 
 def test_a_solver_far_ahead_gets_both_lanes_and_so_learns_its_parameters():

@@ -122,16 +122,17 @@ class HardnessChooser(Chooser):
         lanes = [entries[lead]["configuration"]]
         if self.context.random:
             is_unproven = not is_lone and math.sumprod(plan["own_races"], self._point) < OWN_RACES
-            if is_unproven or not self._is_familiar or self._sampled(plan)[lead] > 0:
+            is_doubtful = self._sampled(plan, TEMPERING if is_lone else 1)[lead] > 0  # A second lane risks less.
+            if is_unproven or is_doubtful or not self._is_familiar:
                 lanes.insert(0 if is_lone else 1, {})
         yield from lanes
         yield from (entries[index]["configuration"] for index in order)
 
-    def _sampled(self, plan: Plan) -> list[float]:
+    def _sampled(self, plan: Plan, tempering: float = TEMPERING) -> list[float]:
         """Each entry's log seconds over those of the caller's own settings, under one posterior draw."""
         draw = self.index_below(len(plan["entries"][0]["draws"]))
         return [
-            mean + TEMPERING * (math.sumprod(entry["draws"][draw], self._point) - mean)
+            mean + tempering * (math.sumprod(entry["draws"][draw], self._point) - mean)
             for mean, entry in zip(self._means, plan["entries"], strict=True)
         ]
 

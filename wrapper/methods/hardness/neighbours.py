@@ -11,16 +11,9 @@ if TYPE_CHECKING:
     from .shapes import Neighbour
 
 REACH = 1.0  # In standard deviations: no one feature decides who is near.
-NEAR = 4  # A race counts for less beyond about this many nearer ones.
-FARTHEST = 250
-# A race counts by a power of its seconds. To lose a short one says little, but to win one says more.
-LOSS_POWER, WIN_POWER = 0.28, 0.16
-HUNCH = 1.0  # How many near races the model's own prediction is worth.
-EVEN_CHANCE = 0.55
-HANDICAP = 1.5  # At this the model halves an entry's chance.
-RECORD = 0.6  # How much of that prediction gives way to an entry's record on all instances.
-OPTIMISM = 0.11
-COVERED = 0.5  # What a race still counts for once its winner has a lane.
+NEAR, FARTHEST = 4, 250  # A race counts half with this many nearer ones, and not at all with this many.
+STAKE_POWER = 0.25  # A race counts by this power of its seconds, as long ones decide the total.
+OPTIMISM = 0.1  # Added to the chance of an entry that has not raced nearby, so that it gets to.
 
 
 def place(embedding: Embedding, features: Features) -> list[float]:
@@ -28,39 +21,22 @@ def place(embedding: Embedding, features: Features) -> list[float]:
 
 
 def by_neighbours(neighbours: list[Neighbour], here: list[float], handicaps: list[float]) -> Iterator[int]:
-    """Entries by their optimistic chance to win here. `handicaps` are the model's, in standard deviations."""
-    nearest = sorted((math.dist(here, one["place"]) + 1e-3, index) for index, one in enumerate(neighbours))[:FARTHEST]
-    usual, longest = nearest[: NEAR + 2][-1][0], max(one["seconds"] for one in neighbours)
-    races = [neighbours[index] for _, index in nearest]
-    weights = [
-        min(usual / distance, 8) ** 1.5 / (1 + (rank / NEAR) ** 1.5) for rank, (distance, _) in enumerate(nearest)
-    ]
-    stakes = [race["seconds"] / longest for race in races]
-    unit = math.sumprod(weights, (stake**LOSS_POWER for stake in stakes)) / sum(weights)
-
-    hunches = [EVEN_CHANCE / (1 + (handicap / HANDICAP) ** 2) for handicap in handicaps]
-    won, raced = [2 * hunch for hunch in hunches], [2.0] * len(hunches)
-    for race in neighbours:
-        weight = (race["seconds"] / longest) ** LOSS_POWER / unit
-        for entry in (*race["losers"], race["winner"]):
-            if entry is not None:
-                raced[entry] += weight
-                won[entry] += weight * (entry == race["winner"])
-    hunches = [hunch + RECORD * (wins / races - hunch) for hunch, wins, races in zip(hunches, won, raced, strict=True)]
-    left = list(range(len(hunches)))
+    """Entries by their chance to win here. The model's `handicaps`, in standard deviations, count as one near race."""
+    races = sorted(neighbours, key=lambda race: math.dist(here, race["place"]))[:FARTHEST]
+    nearness = [1 / (1 + (rank / NEAR) ** 1.5) for rank in range(len(races))]
+    stakes = [race["seconds"] ** STAKE_POWER for race in races]
+    usual = math.sumprod(nearness, stakes) / sum(nearness)
+    weights = [near * stake / usual for near, stake in zip(nearness, stakes, strict=True)]
+    left = list(range(len(handicaps)))
     while left:
-        wins, tries = [HUNCH * hunch for hunch in hunches], [HUNCH] * len(hunches)
-        for race, weight, stake in zip(races, weights, stakes, strict=True):
-            for loser in race["losers"]:
-                tries[loser] += weight * stake**LOSS_POWER / unit
-            if (winner := race["winner"]) is not None:
-                credit = weight * stake**WIN_POWER / unit
-                wins[winner] += credit
-                tries[winner] += credit
+        wins, tries = [1 / (2 + handicap**2) for handicap in handicaps], [1.0] * len(handicaps)
+        for race, weight in zip(races, weights, strict=True):
+            for entry in (*race["losers"], race["winner"]):
+                if entry is not None:
+                    tries[entry] += weight
+                    wins[entry] += weight * (entry == race["winner"])
         chances = [won / tried + OPTIMISM / math.sqrt(1 + tried) for won, tried in zip(wins, tries, strict=True)]
-        pick = max(left, key=chances.__getitem__)
-        left.remove(pick)
-        weights = [
-            weight * (COVERED if race["winner"] == pick else 1) for race, weight in zip(races, weights, strict=True)
-        ]
+        left.remove(pick := max(left, key=chances.__getitem__))
         yield pick
+        # The next lane is for the races that this one would not have won.
+        weights = [weight / (1 + (race["winner"] == pick)) for race, weight in zip(races, weights, strict=True)]
