@@ -6,7 +6,7 @@ from importlib import import_module
 import click
 from platformdirs import PlatformDirs
 
-from .core.exits import Mistake
+from .core.exits import Interrupted, Mistake
 from .system import process
 
 # Each is the function `command` of its module, or of that name in the module given. Only the one that runs is loaded.
@@ -42,6 +42,8 @@ class Commands(click.Group):
         except (OSError, Mistake) as error:
             complain(str(error))
             context.exit(2 if isinstance(error, Mistake) else 1)
+        except Interrupted as interrupted:
+            process.end_like(-interrupted.number)
         except KeyboardInterrupt:
             process.end_like(-signal.SIGINT)
 

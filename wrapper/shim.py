@@ -8,15 +8,12 @@ from .call.frontend import open_frontend
 from .call.solve import solve
 from .core.exits import Interrupted, StepAside, reason_for
 from .core.settings import Settings
+from .core.typing import NoReturn
 from .engines.discovery import PORTFOLIO, VISITED, find_binary, not_found
 from .state.home import Home
 from .state.waking import MOST_ASIDES, wake_learner
 from .system import machine, process
 from .system.intake import Intake
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import NoReturn
 
 GENERIC = "solver-auto-shim"
 NOT_FOUND = 127

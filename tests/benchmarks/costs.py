@@ -18,7 +18,7 @@ import psutil
 
 from benchmarks.offline import Runner
 from benchmarks.parts import run_parts
-from solver_auto.engines.dialects.registry import dialect
+from solver_auto.engines.engine import dialect
 from solver_auto.learner.planner import absorb, replan
 from solver_auto.learner.simulator import Simulator
 from solver_auto.state import files, snapshots

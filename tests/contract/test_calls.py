@@ -11,7 +11,7 @@ import subprocess
 import psutil
 import pytest
 
-from solver_auto.engines.dialects.registry import dialect
+from solver_auto.engines.engine import dialect
 from solver_auto.system.intake import Intake
 from support.harness import wait_until
 from support.selection import each

@@ -117,7 +117,7 @@ def test_a_mistake_in_the_settings_is_reported_but_fails_no_solve(shim, text, ca
 
 # Each of these is cheap, or comes with `re`. Adding one costs every call its import time.
 ALLOWED_IMPORTS = {"contextlib", "fcntl", "io", "json", "math", "mmap", "os", "re", "resource", "select"}
-ALLOWED_IMPORTS |= {"signal", "zlib"}
+ALLOWED_IMPORTS |= {"gc", "signal", "zlib"}
 
 
 @each(EVERY)

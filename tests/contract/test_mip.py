@@ -13,8 +13,7 @@ import pytest
 
 from benchmarks import mip_families
 from solver_auto.call.survey import extremes
-from solver_auto.engines.dialects.registry import dialect
-from solver_auto.engines.engine import Slot
+from solver_auto.engines.engine import Slot, dialect
 from solver_auto.state import files
 from solver_auto.system.intake import Intake
 from support.harness import wait_until

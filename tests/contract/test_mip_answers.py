@@ -5,7 +5,7 @@ import pytest
 from benchmarks import differential, mip_families
 from soak import shapes
 from solver_auto.core.space import allows, cautious
-from solver_auto.engines.dialects.registry import dialect
+from solver_auto.engines.engine import dialect
 from solver_auto.state import files
 from solver_auto.system.intake import Intake
 from support.selection import each

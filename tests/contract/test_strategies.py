@@ -2,6 +2,7 @@
 
 import csv
 import json
+import signal
 
 import pytest
 
@@ -146,10 +147,12 @@ def test_a_training_pass_believes_no_wrong_answer(shim, lie):
 
 @any_one(SAT)
 @pytest.mark.parametrize("command", ["train", "profile check"])
-def test_a_command_that_is_killed_takes_its_solver_along(shim, command):
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGINT])
+def test_a_command_that_is_killed_takes_its_solver_along(shim, command, number):
     shim.wrap('case "$*" in *feasible.cnf*) sleep 1000 & : >"$HOME/begun"; exec sleep 1000;; esac')
     words, env = [*command.split(), shim.kind.name, shim.write("feasible")], {"SOLVER_AUTO_STRATEGY": "hutter"}
     call = shim.start(*words, program=SCRIPTS / "solver-auto", env=env)
     wait_until((shim.root / "begun").exists)
-    call.kill()
+    call.send_signal(number)
     wait_until(lambda: not shim.lanes())
+    assert call.wait() == -number

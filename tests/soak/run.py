@@ -20,8 +20,7 @@ from soak.shapes import generate
 from solver_auto.core.breeding import mutate, random_configuration
 from solver_auto.core.space import allows
 from solver_auto.engines.answer import NO_OPTIMUM, SOLVED
-from solver_auto.engines.dialects.registry import dialect
-from solver_auto.engines.engine import STDOUT, Slot
+from solver_auto.engines.engine import STDOUT, Slot, dialect
 from solver_auto.system.intake import Intake
 
 CAP_SECONDS = 3

@@ -4,12 +4,9 @@ import os
 
 from ..core.paths import config_path
 from ..core.settings import Settings
+from ..core.typing import Any
 from ..state import files
 from ..state.home import Home
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 MOST_BYTES = 1 << 20
 COPY = "config"

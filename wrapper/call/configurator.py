@@ -9,6 +9,7 @@ from ..core.privacy import masked
 from ..core.settings import Settings
 from ..core.shapes import Configuration, Features, LaneRecord, Record, Workload
 from ..core.space import SOLVER, contenders, tunable
+from ..core.typing import Any
 from ..engines.engine import Engine
 from ..engines.request import Request
 from ..methods.chooser import Chooser, Context
@@ -17,10 +18,6 @@ from ..methods.registry import chooser_for, read_plan
 from ..race.lane import Lane
 from ..state.home import Home, new_id
 from ..system import machine
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 
 class Configurator:

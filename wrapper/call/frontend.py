@@ -6,9 +6,8 @@ import time
 from ..core.exits import StepAside
 from ..core.settings import Settings
 from ..core.shapes import Solver
-from ..engines.dialects.registry import dialect
 from ..engines.discovery import PORTFOLIO, profile_path
-from ..engines.engine import Engine
+from ..engines.engine import Engine, dialect
 from ..instances.instance import MOST_BYTES
 from ..state.home import Home
 from ..system.intake import Intake

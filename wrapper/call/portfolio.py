@@ -6,7 +6,7 @@ from ..core.exits import Mistake, StepAside
 from ..core.settings import Settings
 from ..core.shapes import Solver
 from ..core.space import PICK, PICKS, SOLVER, allows
-from ..engines.dialects.registry import dialect
+from ..core.typing import Any
 from ..engines.dialects.sat import GRAMMAR, SatEngine
 from ..engines.discovery import (
     PORTFOLIO,
@@ -17,15 +17,11 @@ from ..engines.discovery import (
     read_experience,
     user_profile_path,
 )
-from ..engines.engine import can_refute
+from ..engines.engine import can_refute, dialect
 from ..state import files
 from ..state.home import Home
 from ..system.intake import Intake
 from .solvers import known_solver, load_solver
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 MEMBERS = (*REFERENCES, "minisat", "probSAT", "ubcsat")  # Those made for long solves come first.
 

@@ -12,7 +12,7 @@ from typing import Any
 from ..core.shapes import Configuration, Option, Parameter, Solver, Space, Value
 from ..core.space import is_forbidden
 from ..engines.answer import SOLVED
-from ..engines.dialects.registry import dialect
+from ..engines.engine import dialect
 from ..engines.fitting import fitted, for_version, no_findings
 from ..engines.profile import read_profile
 from ..engines.request import Request

@@ -15,8 +15,8 @@ from ..core.settings import Settings
 from ..engines.answer import FAILED, KILLED, REFUSED, SOLVED
 from ..engines.discovery import PORTFOLIO, find_binary, not_found, profile_path
 from ..engines.profile import read_profile
+from ..engines.request import look_at
 from ..instances.compressed import plain_bytes
-from ..instances.registry import look_at
 from ..jobs.backlog import Backlog, Claim, Row
 from ..jobs.job import Done, Job
 from ..jobs.workers import OUT, start_workers

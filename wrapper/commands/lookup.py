@@ -12,9 +12,8 @@ from ..call.frontend import open_frontend
 from ..core.exits import Mistake, StepAside
 from ..core.settings import Settings
 from ..core.shapes import Snapshot
-from ..engines.dialects.registry import dialect
 from ..engines.discovery import PORTFOLIO, find_binary, not_found, profile_path
-from ..engines.engine import Engine
+from ..engines.engine import Engine, dialect
 from ..engines.profile import read_profile
 from ..engines.request import open_request
 from ..jobs.job import INSTANCE

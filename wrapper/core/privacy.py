@@ -5,10 +5,7 @@ import zlib
 from collections.abc import Mapping
 
 from .shapes import Record, Snapshot, Steering, Workload
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+from .typing import Any
 
 _NAME = r"\w[\w/-]*"
 _VALUE = r"(?:[\w,+:-]|\.(?![a-zA-Z.])){0,32}|#[0-9a-f]{8}"  # Numbers and keywords, or what `_masked` gave before.

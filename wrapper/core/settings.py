@@ -5,10 +5,7 @@ import re
 from collections.abc import Callable, Mapping
 
 from .paths import absolute, config_path, data_folder, place_in
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+from .typing import Any
 
 PREFIX = "SOLVER_AUTO_"
 NAMES = ("home", "keep", "lanes", "mode", "race_log", "snapshot", "strategy", "workload")

@@ -1,15 +1,6 @@
 """The shapes of the data that is stored as JSON."""
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any, Literal, NotRequired, TypedDict
-else:
-
-    class TypedDict(dict):
-        """Only the type checker reads the shapes, and loading `typing` would cost a call half a Python start-up."""
-
-        def __init_subclass__(cls, total=True): ...
-
+from .typing import Any, Literal, NotRequired, TypedDict
 
 Value = int | float | str
 Configuration = dict[str, Value]

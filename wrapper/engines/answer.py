@@ -1,7 +1,7 @@
 """What a lane that has ended says about the instance, and what the judge made of that."""
 
-from ..core.frozen import Frozen
 from ..core.shapes import Outcome
+from ..core.typing import Frozen
 
 SOLVED = "solved"  # It has a model or an optimum, which can be checked.
 UNSATISFIABLE = "unsatisfiable"

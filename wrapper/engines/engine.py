@@ -197,6 +197,14 @@ class Engine:
         self.outputs[name] = output
 
 
+def dialect(name: str) -> type[Engine]:
+    """The engine of `dialects/NAME.py`. A call imports only the one that it needs."""
+    engine: type[Engine] = getattr(
+        __import__(f"{__package__}.dialects.{name}", fromlist=["*"]), f"{name.title()}Engine"
+    )
+    return engine
+
+
 def can_refute(solver: Solver) -> bool:
     """Of a SAT solver. Local search runs for ever if there is no model."""
     return UNSATISFIABLE in solver["grammar"]["exit_codes"].values()

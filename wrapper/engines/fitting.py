@@ -5,11 +5,8 @@ import re
 
 from ..core.shapes import Option, Parameter, Solver, Space, Value
 from ..core.space import is_forbidden, is_integer, normalise
+from ..core.typing import Any
 from .discovery import read_experience
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 
 def no_findings(solver_id: str, name: str) -> Solver:

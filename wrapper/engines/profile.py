@@ -7,10 +7,7 @@ import tomli
 
 from ..core.exits import Mistake
 from ..core.paths import place_in
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+from ..core.typing import Any
 
 DIALECTS = ("dimacs", "minisat", "ubcsat", "cbc", "cplex", "glpsol", "highs", "scip")
 MOST_BYTES = 1 << 20

@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 
-from ..core.frozen import Frozen
-from ..instances.compressed import fingerprint
-from ..instances.instance import Instance
-from ..instances.registry import look_at
+from ..core.exits import StepAside
+from ..core.typing import Frozen
+from ..instances.compressed import fingerprint, plain_bytes
+from ..instances.instance import MOST_BYTES, Instance
 from .engine import Engine
 
 
@@ -36,3 +36,16 @@ def open_request(frontend: Engine, is_repeatable: bool = False) -> Request:
     for engine in engines.values():
         engine.read_header(instance.comments)
     return request
+
+
+def look_at(instance_format: str, path: str) -> Instance:
+    """A call imports only the reader that it needs."""
+    if plain_bytes(path) > MOST_BYTES:
+        raise StepAside("instance too large")
+    if instance_format == "cnf":
+        from ..instances.cnf.dimacs import Cnf
+
+        return Cnf(path)
+    from ..instances.mip.model import Mip
+
+    return Mip(path)

@@ -69,12 +69,7 @@ def perform(job: Job) -> Done:
             open(folder / job.stdout, "wb") as stdout,
             open(folder / job.stderr, "wb") as stderr,
         ):
-            command = [
-                *process.PYTHON,
-                "-c",
-                "from solver_auto.jobs.job_process import main; main()",
-                str(own / "order"),
-            ]
+            command = [*process.PYTHON, "-m", "solver_auto.jobs.job_process", str(own / "order")]
             code = subprocess.call(command, stdin=stdin, stdout=stdout, stderr=stderr, cwd=folder, pass_fds=[lifeline])
         seconds, receipt = time.monotonic() - started, own / "receipt"
         news = json.loads(receipt.read_bytes()) if receipt.exists() else {"error": f"it ended with code {code}"}

@@ -8,16 +8,14 @@ from ..call.config import load_settings
 from ..call.frontend import open_frontend
 from ..core.exits import Mistake, StepAside
 from ..core.shapes import Record
+from ..core.typing import Any
 from ..engines.discovery import find_binary, not_found
 from ..shim import answer
 from ..state import files
 from ..state.home import Home
 from ..system import machine, process
+from ..system.inputs import InputChanged
 from ..system.intake import Intake
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 
 class Reporting(Home):
@@ -65,6 +63,12 @@ def main() -> None:
         try:
             frontend = open_frontend(name, binary, intake, settings, home)
             home.report(trial=try_out(frontend, intake, settings, home, order["trial"]))
+        except InputChanged:
+            home.report(error="it has changed")
         except (StepAside, Mistake, OSError) as error:
             home.report(error=str(error))
     os._exit(0)
+
+
+if __name__ == "__main__":
+    main()

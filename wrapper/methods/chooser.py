@@ -4,15 +4,11 @@ import itertools
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from ..core.frozen import Frozen
 from ..core.shapes import Briefing, Configuration, Features, Preset, Space
 from ..core.space import PICK, PICKS, SOLVER, allows, normalise
+from ..core.typing import Any, Frozen
 from ..race.lineup import HEAD_START_SECONDS, Entrant, LazyEntrants, Lineup
 from .options import Options
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 EARLIEST_HATCH_SECONDS = 1.0  # Before this, a slow pick has cost too little to give up.
 HATCH_DELAY = 3  # Where the escape hatch would end the only lane, or another solver's, it waits this many times longer.

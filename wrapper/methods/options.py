@@ -2,9 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any, ClassVar
+from ..core.typing import Any, ClassVar
 
 
 class Options:

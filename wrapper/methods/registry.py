@@ -2,13 +2,10 @@
 
 from ..core.shapes import Workload
 from ..core.space import contenders
+from ..core.typing import Any
 from ..state.home import Home, key_of
 from .chooser import Chooser, Context
 from .options import Options
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 
 def chooser_for(plan: Any, context: Context) -> Chooser:

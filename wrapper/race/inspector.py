@@ -6,15 +6,12 @@ import os
 import time
 
 from ..core.shapes import Features, Scales
+from ..core.typing import Any
 from ..engines.request import Request
 from ..instances.instance import Unreadable
 from ..system import machine, process
 from ..system.child import Child
 from ..system.signals import Signals
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 # A reader that has hung on a strange file must not hang the call.
 TIMEOUT_SECONDS = 10

@@ -4,12 +4,8 @@ import itertools
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from ..core.frozen import Frozen
 from ..core.shapes import Configuration, Features, Space
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Literal
+from ..core.typing import Frozen, Literal
 
 HEAD_START_SECONDS = 0.005  # The first lane runs alone this long, so that a trivial solve pays for one process.
 

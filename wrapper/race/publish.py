@@ -6,13 +6,10 @@ import select
 import signal
 from collections.abc import Iterator
 
+from ..core.typing import BinaryIO
 from ..engines.engine import STDERR, STDOUT, Engine
 from .lane import Lane
 from .progress import Progress
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import BinaryIO
 
 BLOCK_BYTES = 1 << 20
 

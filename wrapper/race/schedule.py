@@ -6,9 +6,9 @@ Calls, `tune`, `train`, `replay` and the simulator all follow it. The first rule
 import math
 from collections.abc import Callable, Sequence
 
-from ..core.frozen import Frozen
 from ..core.shapes import Configuration, Features
 from ..core.space import allows
+from ..core.typing import Frozen
 from ..engines.answer import NO_OPTIMUM
 from .lane import Lane
 from .lineup import Entrant, Lineup
@@ -73,7 +73,7 @@ class Finish(Frozen):
 
 
 def next_action(lineup: Lineup, now: Situation) -> Change | Wait | Finish:
-    if ending := _await_ties(lineup, now) or _wind_up(now):
+    if ending := _await_ties(lineup, now) or _wind_up(lineup, now):
         return ending
     if not now.lanes:
         return Change(start=next(iter(lineup.entrants)))
@@ -96,7 +96,7 @@ def _await_ties(lineup: Lineup, now: Situation) -> Wait | Finish | None:
     return Wait(until=until, is_winding_up=True) if is_open else Finish()
 
 
-def _wind_up(now: Situation) -> Wait | Finish | None:
+def _wind_up(lineup: Lineup, now: Situation) -> Wait | Finish | None:
     """A lane that ignores a signal or the limit is left behind, unless it is the bare solver and none has a solution.
 
     Callers kill a solver soon after its limit, so only the bare solver may keep us for long beyond it.
@@ -104,6 +104,8 @@ def _wind_up(now: Situation) -> Wait | Finish | None:
     stopped = [lane for lane in now.lanes if lane.answer.verdict == "stopped"]
     if not now.is_interrupted and not (stopped and now.seconds_left <= 0):
         return None
+    if now.is_interrupted and not lineup.own:  # No caller waits for what its lanes have found.
+        return Finish()
     until = min((lane.end_seconds for lane in stopped), default=math.inf) + GRACE_SECONDS
     if not any(lane.is_own for lane in now.running()):
         until = min(until, now.seconds + now.seconds_left + GRACE_SECONDS)

@@ -7,11 +7,13 @@ import re
 import time
 from collections.abc import Iterator
 
+from ..core.exits import Mistake, StepAside
 from ..core.shapes import Configuration
 from ..engines.answer import FAILED
 from ..engines.engine import STDERR, STDOUT, read_file
 from ..engines.request import Request
 from ..system import disk
+from ..system.inputs import InputChanged
 from ..system.scratch import Scratch
 from ..system.signals import Signals
 from .inspector import Inspector
@@ -65,5 +67,9 @@ class Series:
 
 @contextlib.contextmanager
 def open_series(request: Request) -> Iterator[Series]:
-    with Signals() as signals, Scratch(is_call=False) as scratch, Inspector(request, signals) as inspector:
-        yield Series(request, inspector, scratch, signals)
+    """For a command. What would send a call to the real solver ends it."""
+    try:
+        with Signals() as signals, Scratch(is_call=False) as scratch, Inspector(request, signals) as inspector:
+            yield Series(request, inspector, scratch, signals)
+    except (StepAside, InputChanged) as reason:
+        raise Mistake(f"{request.frontend.instance}: {str(reason) or 'it has changed'}; run this again") from None

@@ -8,12 +8,9 @@ import json
 import os
 import zlib
 
+from ..core.typing import Any
 from ..system import disk
 from . import formats
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 DRAFT = ".draft"
 _GZIP = 31

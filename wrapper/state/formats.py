@@ -6,9 +6,7 @@ step, as it is derived: one of another shape is ignored, and made again.
 
 from collections.abc import Callable
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+from ..core.typing import Any
 
 # Step N takes a file's path and its content in format N + 1, and gives its content in the next.
 MIGRATIONS: list[Callable[[str, Any], Any]] = []

@@ -7,12 +7,9 @@ import time
 from collections.abc import Iterator
 
 from ..core.shapes import Record, Steering, Workload
+from ..core.typing import Any
 from ..system import disk
 from . import files, locks
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 LOCK_WAIT_SECONDS = 3
 LEDGER = "ledger"

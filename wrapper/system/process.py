@@ -7,11 +7,8 @@ import signal
 import sys
 from collections.abc import Callable, Collection
 
+from ..core.typing import NoReturn
 from . import machine
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import NoReturn
 
 CANNOT_START = 127
 PYTHON = [sys.executable, "-EP"]  # Neither the caller's PYTHON variables nor the working folder may supply modules.

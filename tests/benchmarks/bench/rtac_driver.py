@@ -20,9 +20,8 @@ from rtac.utils.read_io import read_args
 from solver_auto.core.breeding import value_at
 from solver_auto.core.space import normalise
 from solver_auto.engines.answer import ANSWERS
-from solver_auto.engines.dialects.registry import dialect
-from solver_auto.engines.engine import STDOUT, Slot
-from solver_auto.instances.registry import look_at
+from solver_auto.engines.engine import STDOUT, Slot, dialect
+from solver_auto.engines.request import look_at
 from solver_auto.methods.embedding import position
 from solver_auto.system.intake import Intake
 

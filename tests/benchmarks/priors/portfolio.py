@@ -20,7 +20,7 @@ from benchmarks.parts import run_parts
 from benchmarks.priors.fit import as_text, thousandths
 from benchmarks.priors.replay import CALL_SECONDS
 from solver_auto.core.space import contenders
-from solver_auto.instances.registry import look_at
+from solver_auto.engines.request import look_at
 from solver_auto.learner.simulator import Simulator
 from solver_auto.methods.hardness import prior
 from solver_auto.methods.hardness.terms import Terms

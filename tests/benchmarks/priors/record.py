@@ -14,7 +14,7 @@ from random import Random
 from benchmarks import mip_families, sat_families
 from benchmarks.offline import Runner, evidence, sampled, try_out
 from benchmarks.priors.pooling import family_spread, family_weights, shared_weights
-from solver_auto.instances.registry import look_at
+from solver_auto.engines.request import look_at
 from solver_auto.methods.hardness.climbing import Climber
 from solver_auto.methods.hardness.terms import Terms
 

@@ -8,13 +8,12 @@ import pytest
 
 from solver_auto.call.config import read_settings
 from solver_auto.core.exits import Mistake, StepAside
-from solver_auto.engines.dialects.registry import dialect
 from solver_auto.engines.discovery import data_path, profile_names
-from solver_auto.engines.engine import Slot
+from solver_auto.engines.engine import Slot, dialect
 from solver_auto.engines.fitting import fitted
 from solver_auto.engines.profile import read_profile
+from solver_auto.engines.request import look_at
 from solver_auto.instances.instance import Unreadable
-from solver_auto.instances.registry import look_at
 from solver_auto.system.intake import Intake
 
 PIECES = [

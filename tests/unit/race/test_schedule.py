@@ -94,6 +94,7 @@ ROWS = {
     "but not the own settings": ([A, OWN], DEEP, NEVER),
     "nor with an untrusted entrant": ([lane("as"), lane("bs")], DEEP | CAUTIOUS, 10),
     "after a signal nothing starts": ([A], {"is_interrupted": True}, NEVER),
+    "and a trial is given up": ([A], {"is_interrupted": True, "lineup": {"own": None}}, "finish"),
     "at the limit others get a grace": ([lane("a", "stopped"), B], {"seconds_left": 0}, 1 + GRACE_SECONDS),
     "and are then left behind": ([lane("a", "stopped"), B], LATE, "finish"),
     "but not the bare solver": ([lane("a", "stopped"), OWN], LATE, NEVER),

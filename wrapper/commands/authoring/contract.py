@@ -13,9 +13,8 @@ from ...core.exits import StepAside
 from ...core.shapes import Configuration, Value
 from ...core.space import is_forbidden
 from ...engines.answer import ANSWERS, STOPPED, Answer
-from ...engines.dialects.registry import dialect
 from ...engines.discovery import profile_path, user_profile_path
-from ...engines.engine import can_refute
+from ...engines.engine import can_refute, dialect
 from ...engines.profile import read_profile
 from ...engines.request import open_request
 from ...instances.instance import Unreadable

@@ -135,11 +135,9 @@ class CbcEngine(MipEngine):
         log = self.log(folder)
         values = [sense * float(text) for text in re.findall(rb"(?m)^Cbc00\d\dI Integer solution of " + NUMBER, log)]
         values += map(float, re.findall(rb"Root node heuristics \S+ best " + NUMBER + b" in ", log))
-        return (
-            Answer(status=STOPPED, objective=values[-1], bound=-sense * math.inf)
-            if values and not self._is_sense_given
-            else Answer(status=STOPPED)
-        )
+        if not values or self._is_sense_given:
+            return Answer(status=STOPPED)
+        return Answer(status=STOPPED, objective=values[-1], bound=-sense * math.inf)
 
     def solution(self, folder: str) -> bytes:
         """Lines hold an index, a name, a value and a dual. Rows, if listed, come first and count from 0 too.

@@ -11,13 +11,10 @@ import zlib
 
 from ...core.exits import StepAside
 from ...core.shapes import Configuration, Parameter, Solver
+from ...core.typing import ClassVar
 from ...system.intake import Intake
 from ..answer import FAILED, SOLVED, UNSATISFIABLE, Answer
 from ..engine import FILES_LOST, SPOOL_ALIAS, STDOUT, Command, Engine, Output, Slot, is_shell_safe, read_file
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import ClassVar
 
 _COMPRESSED = (".gz", ".bz2", ".xz", ".lzma", ".zst", ".7z", ".zip")
 _PROBES = ("h", "help", "hhelp", "version")

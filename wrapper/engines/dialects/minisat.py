@@ -5,14 +5,11 @@ import os
 import re
 
 from ...core.shapes import Configuration, Solver
+from ...core.typing import ClassVar
 from ...system.intake import Intake
 from ..answer import SOLVED, UNSATISFIABLE
 from ..engine import SPOOL_ALIAS, Command, Slot, read_file
 from .dimacs import DimacsEngine
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import ClassVar
 
 _PRIVATE_RESULT = "checked.result"
 _FROM_STDIN = b"Reading from standard input... Use '--help' for help.\n"

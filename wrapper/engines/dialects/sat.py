@@ -10,9 +10,8 @@ from ...instances.compressed import is_compressed
 from ...instances.instance import Instance
 from ...system.intake import Intake
 from ..answer import SOLVED, STOPPED, UNSATISFIABLE, Answer
-from ..engine import STDERR, STDOUT, Engine
+from ..engine import STDERR, STDOUT, Engine, dialect
 from .dimacs import DimacsEngine
-from .registry import dialect
 
 GRAMMAR = {"files": ["instance", "proof"], "dash": ["instance"], "roles": {}}
 _EXIT_CODES = {SOLVED: 10, UNSATISFIABLE: 20, STOPPED: 0}

@@ -4,12 +4,9 @@ import sys
 from importlib.machinery import PathFinder
 from importlib.util import module_from_spec
 
+from ...core.typing import Any
 from ..instance import Unreadable
 from .linear import Linear
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 CORE = "highspy._core"
 
