@@ -8,7 +8,10 @@ from pathlib import Path
 import pytest
 
 from benchmarks.kills import storm
-from solver_auto.state import files, formats
+from solver_auto.methods.registry import read_plan
+from solver_auto.state import files, formats, snapshots
+from solver_auto.state.home import Home
+from support.choosers import make_chooser
 from support.machines import machine, unshare
 from support.selection import any_one
 from support.solvers import SAT
@@ -67,6 +70,11 @@ def test_state_from_a_later_release_is_left_untouched(shim):
 @pytest.mark.parametrize("version", range(1, formats.current() + 1))
 def test_the_sample_of_each_format_opens_whole(shim, version):
     shutil.copytree(SAMPLES / str(version), shim.home)
+    home = Home(str(shim.home), writable=False)  # As a named snapshot is, where no plan can be made again.
+    (stored,) = snapshots.of_solver(home, "minisat", "")
+    plan = read_plan(home, stored["workload"])
+    features = stored["races"][0]["features"]
+    assert make_chooser(plan, {"parameters": {}, "forbidden": []}, features, None).forecast({})
     for _ in range(2):
         status = shim.status()
         (workload,) = status["workloads"]

@@ -71,7 +71,7 @@ def test_deep_features_that_pay_change_the_lanes(shim):
     (path,) = shim.home.glob("workloads/*/plan.json")
     plan = files.read(path) | {"deep_seconds": 0.1, "level": [6.0, 0.0, 0.0]}
     plan |= {name: [*plan[name], 0.0] for name in ("own_races", "confirming")}
-    plan["embedding"]["deep_regions"] = {"names": [], "centres": [[]]}
+    plan["basis"]["deep_regions"] = {"names": [], "centres": [[]]}
     for entry, effect in zip(plan["entries"], ([0.0, 0.0, 0.0], [1.0, 0.0, -2.0]), strict=True):
         entry["effect"], entry["draws"] = effect, [effect]
     files.write(str(path), plan)

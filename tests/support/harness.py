@@ -165,7 +165,7 @@ class Shim:
         workload["pinned"] = pinned or {}
         anywhere = {"names": [], "centres": [[]]}
         plan = {
-            "embedding": {"mean": [], "spread": [], "regions": anywhere, "deep_regions": {"names": [], "centres": []}},
+            "basis": {"mean": [], "spread": [], "regions": anywhere, "deep_regions": {"names": [], "centres": []}},
             "level": [level, 0.0],
             "calls": 0,
             "tried": [],

@@ -97,9 +97,7 @@ def _keys(paths: list[Path], order: str, instance_format: str, solver: str, sett
             if order == "size" or (order == "predicted" and not (plan and "level" in plan)) or not Path(path).is_file():
                 keys[path] = plain_bytes(path)
             elif plan:
-                keys[path] = math.sumprod(
-                    plan["level"], expand(plan["embedding"], look_at(instance_format, path).features)
-                )
+                keys[path] = math.sumprod(plan["level"], expand(plan["basis"], look_at(instance_format, path).features))
             elif order in (features := look_at(instance_format, path).features):
                 keys[path] = features[order]
             else:

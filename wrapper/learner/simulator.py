@@ -99,5 +99,5 @@ class Simulator:
             self.plan, self._planned_at = replan(snapshot, self._solver, self._rng), snapshot["calls"]
         elif plan["neighbours"]:  # These need no fit.
             plan["neighbours"] += outlines.for_plan(
-                snapshot["memory"]["outlines"][-1:], plan["embedding"], snapshot["pool"]
+                snapshot["memory"]["outlines"][-1:], plan["basis"], snapshot["pool"]
             )

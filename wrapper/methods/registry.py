@@ -31,7 +31,7 @@ def chooser_class(options: Options) -> type[Chooser]:
 
 
 def read_plan(home: Home, workload: Workload) -> Any:
-    """A plan is derived, so it needs no migration: one of another shape is ignored, and made again."""
+    """One of another shape is ignored, and the learner makes it again."""
     plan = home.read_or_none(home.plan_path(key_of(workload)))
     fields = chooser_class(Options(workload["strategy"])).PLAN_FIELDS.split()
     return plan if isinstance(plan, dict) and plan.keys() >= {*fields} else None

@@ -1,7 +1,7 @@
 """The versions of the state's format, and how a file of an earlier one is brought up to date.
 
-To change what is stored, add a step to `MIGRATIONS`, and a sample of the new format to `tests/states`. A plan needs no
-step, as it is derived: one of another shape is ignored, and made again.
+To change what is stored, add a step to `MIGRATIONS`, and a sample of the new format to `tests/states`. That goes for
+a new field in a plan too: a live plan can be made again, but one in a named snapshot cannot.
 """
 
 from collections.abc import Callable

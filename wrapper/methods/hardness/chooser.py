@@ -33,7 +33,7 @@ UNFAMILIAR_ERROR = 2.5  # In log seconds: how much wider an interval is, each wa
 
 class HardnessChooser(Chooser):
     PLAN_FIELDS = Chooser.PLAN_FIELDS + (
-        " embedding level paces errors idle_seconds spread own_races confirming entries neighbours"
+        " basis level paces errors idle_seconds spread own_races confirming entries neighbours"
         " quarantined_presets winners winning_configurations deep_seconds solo_cost safe_seconds"
     )
 
@@ -47,10 +47,10 @@ class HardnessChooser(Chooser):
         late_seconds = self._reading_seconds if context.check_seconds > TRIVIAL_SECONDS else 0.0
         deep_seconds = (DEEP_SECONDS + context.check_seconds) / DEEP_SHARE
         if plan:
-            self._point = expand(plan["embedding"], context.features)
+            self._point = expand(plan["basis"], context.features)
             self._log_own = min(math.sumprod(plan["level"], self._point) + plan["paces"].get(context.host, 0), 20)
             self._means = [math.sumprod(entry["effect"], self._point) for entry in plan["entries"]]
-            self._is_familiar = sum(self._point[1 + len(plan["embedding"]["mean"]) :]) > 0.5
+            self._is_familiar = sum(self._point[1 + len(plan["basis"]["mean"]) :]) > 0.5
         if plan and self._is_familiar:
             self._predicted_seconds = seconds = math.exp(self._log_own + min(self._means))
             self.overrun_seconds = plan["idle_seconds"] + seconds * math.exp(OVERRUN_DEVIATIONS * plan["spread"])
@@ -150,13 +150,13 @@ class HardnessChooser(Chooser):
 
         best = min(self._means)
         handicaps = [(mean - best) / plan["spread"] for mean in self._means]
-        return by_neighbours(plan["neighbours"], place(plan["embedding"], self.context.features), handicaps)
+        return by_neighbours(plan["neighbours"], place(plan["basis"], self.context.features), handicaps)
 
     def revise(self, deep_features: Features, started: list[Configuration]) -> Configuration | None:
         if not self._plan:
             return None
         entries = self._plan["entries"]
-        point = expand(self._plan["embedding"], self.context.features, deep_features)
+        point = expand(self._plan["basis"], self.context.features, deep_features)
         means = [math.sumprod(entry["effect"], point) for entry in entries]
         to_beat = min((m for m, e in zip(means, entries, strict=True) if e["configuration"] in started), default=0)
         best = entries[means.index(min(means))]["configuration"]

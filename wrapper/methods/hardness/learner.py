@@ -71,7 +71,7 @@ def replan(snapshot: Snapshot, solver: Solver, space: Space, rng: Random) -> Pla
     presets = (normalise(space, preset["values"]) for preset in solver["presets"])
     past_winners, winning_configurations = winners.for_plan(memory.get("winners", {}), snapshot["quarantine"])
     return {
-        "embedding": model.embedding,
+        "basis": model.embedding,
         "level": model.level.round(3).tolist(),
         "paces": model.paces,
         "errors": _errors(races, model.spread),

@@ -25,7 +25,7 @@ class Neighbour(TypedDict):
 class Plan(TypedDict):
     """All that a call needs from what the default method has learned. `learner.planner` adds `Briefing` to any plan."""
 
-    embedding: Embedding
+    basis: Embedding  # Of the regression.
     level: list[float]  # Coefficients for the log seconds of the user's own settings, beyond `idle_seconds`.
     paces: dict[str, float]  # What to add to that on each host.
     errors: list[float]  # The ends of the interval, in log seconds from a prediction.

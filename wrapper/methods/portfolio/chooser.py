@@ -30,7 +30,7 @@ class PortfolioChooser(HardnessChooser):
         self._standing = self._nearest(plan) if plan else self._first_standing()
 
     def _nearest(self, plan: PortfolioPlan) -> Standing:
-        here = position(plan["embedding"]["regions"]["names"], self.context.features)
+        here = position(plan["basis"]["regions"]["names"], self.context.features)
         elsewhere, *kinds = plan["standings"]
         nearest = min(kinds, key=lambda kind: math.dist(here, kind["centre"]))
         return nearest if math.dist(here, nearest["centre"]) <= KIND_DISTANCE else elsewhere
