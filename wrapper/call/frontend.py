@@ -15,7 +15,7 @@ from ..system.scratch import Scratch
 from ..system.signals import Signals
 from .solvers import known_solver, load_solver
 
-ROOM_CHECK_BYTES = 4 << 20
+ROOM_CHECK_BYTES = 4 << 20  # A stream may be endless, so the disk is asked this often.
 
 
 def open_frontend(name: str, binary: list[str], intake: Intake, settings: Settings, home: Home) -> Engine:

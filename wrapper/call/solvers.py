@@ -11,7 +11,7 @@ from ..state.home import Home
 from ..system.scratch import Scratch
 
 RETRY_SECONDS = 600  # After a survey that the binary did not answer.
-MOST_STAMPS = 1000
+MOST_STAMPS = 1000  # Each host that shares the state folder adds one.
 
 
 def _identify(name: str, binary: list[str]) -> tuple[str, str]:

@@ -24,7 +24,7 @@ from ..system.intake import Intake
 from ..system.scratch import Scratch
 from ..system.signals import Signals
 
-ANSWER_SECONDS = 5
+ANSWER_SECONDS = 5  # A binary that takes longer over a tiny instance is taken to hang.
 
 
 def survey(solver_id: str, profile_path: str, binary: list[str], environment: dict[str, str]) -> Solver:

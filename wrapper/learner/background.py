@@ -19,8 +19,8 @@ from .fold import fold, log_failure
 # Of the solvers' CPU time. A fold waits until the calls since the last have paid for it.
 EARLY_SHARE, LATE_SHARE = 0.03, 0.01
 EARLY_CALLS = 40  # Of each workload. The first races teach the most.
-HEAD_START_SECONDS = 0.25
-MOST_WAITING = 200
+HEAD_START_SECONDS = 0.25  # What a new workload may spend before any call has paid.
+MOST_WAITING = 200  # This many records are folded in, paid for or not.
 POLL_SECONDS = 0.05
 TIDY_SECONDS = 10
 # It outwaits two more calls like the last, within these bounds, so that its imports are paid once.

@@ -10,7 +10,7 @@ from .lane import Lane
 from .lineup import Lineup
 from .schedule import Room
 
-MOST_LANES = 8
+MOST_LANES = 8  # Unless the user asks for more. Each takes as much memory as the bare solver.
 SMALL_BYTES = 64 << 20  # No lane is taken to need less.
 # A lane has been crowded out when it has waited for a core for this share of its time, and for this long.
 CROWDED_SHARE, CROWDED_SECONDS = 0.4, 0.2

@@ -16,7 +16,7 @@ from ..system.signals import Signals
 # A reader that has hung on a strange file must not hang the call.
 TIMEOUT_SECONDS = 10
 SLOWEST_BYTES_PER_SECOND = 20 << 20
-LONGEST_FEATURE_SECONDS = 600
+LONGEST_FEATURE_SECONDS = 600  # For one of the paper's feature sets, which a call waits for.
 QUICK_CHECK_SECONDS = 0.02  # A slower one is worth arranging the race around.
 LEAST_BYTES = 400 << 20  # numpy reserves much more than it uses.
 

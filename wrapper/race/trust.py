@@ -11,7 +11,7 @@ from ..engines.engine import Engine
 
 # With big-M rows, a solver's tolerances admit solutions that are far from feasible, and cut off true optima.
 DELICATE_SPAN = 1e5
-UNTUNED_SPAN = 1e10
+UNTUNED_SPAN = 1e10  # From here, not even cautious settings are trusted.
 UNTUNED_MAGNITUDE = 1e8  # From here, a double's rounding error nears the solvers' tolerance for feasibility.
 PRUNING_TOLERANCE = 1e-6, 0.0  # Absolute, and relative to the objective, where a profile does not say.
 

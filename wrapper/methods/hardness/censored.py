@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from .terms import Array
 
-SWEEPS = 4
+SWEEPS = 4  # Each costs a matrix inversion.
 STEADINESS = 6  # Imagined observations that hold each scale near 1 while there are few real ones.
 _erfc = np.vectorize(math.erfc, otypes=[float])
 

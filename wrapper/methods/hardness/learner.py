@@ -19,12 +19,12 @@ from .prior import Prior
 from .shapes import Plan
 from .terms import Array
 
-RECENT_CALLS = 20
-FEWEST_SAFE_CALLS = 8
-HEIRS = 3
-MOST_ERRORS = 99
+RECENT_CALLS = 20  # These stand for what the next call will be like.
+FEWEST_SAFE_CALLS = 8  # Fewer do not show that calls end well within a time limit.
+HEIRS = 3  # How many of the best configurations a related workload inherits.
+MOST_ERRORS = 99  # Of these, five fall outside each end of a 90% interval.
 CONFIRMING_ODDS = 2  # Where more than this many answers need confirming for each that does not, tuning cannot lead.
-MOST_SOLOS = 40
+MOST_SOLOS = 40  # As many solo calls as races are compared.
 SOLO_COST = 0.4, 0.3  # The prior for `solo_cost`: small solves gain more from a race than from threads.
 
 

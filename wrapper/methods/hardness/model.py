@@ -28,7 +28,7 @@ LEVEL_SD = (2.0, 0.25, 1.0, 0.0)  # In log seconds.
 EFFECT_SD = (0.6, 0.1, 0.8, 0.5)  # As shares of the prior's.
 HOST_SD = 0.5  # In log seconds: how far hosts differ in speed.
 DRIFT_SD = 0.3  # Likewise, for what has changed of late.
-DRIFT_RACES = 40
+DRIFT_RACES = 40  # How many races count as recent.
 INSTANCE_SD = 0.6  # The first guesses at an instance's level and at one run's noise; the fit rescales them together.
 NOISE_SD = 0.4
 

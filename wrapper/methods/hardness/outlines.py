@@ -9,7 +9,7 @@ from .chooser import FLOOR_SECONDS
 from .neighbours import place
 from .shapes import Neighbour
 
-MOST_OUTLINES = 1000
+MOST_OUTLINES = 1000  # A call measures its distance to each.
 FEWEST_REGIONS = 8  # With fewer, the model has races enough for each.
 
 

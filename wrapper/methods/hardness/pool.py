@@ -17,11 +17,11 @@ from .climbing import Climber
 from .model import DRAWS, Hardness
 from .terms import Array
 
-MOST_VETERANS = 14
+MOST_VETERANS = 14  # Each member makes the plan longer, and every call reads that.
 SETTLED_SIGMA = 6.0  # A rating this certain takes about three races.
-PARENTS = 5
-BROOD = 16
-MOST_CHANGES = 2
+PARENTS = 5  # The best rated breed, as in ReACTR's top-n rule.
+BROOD = 16  # How many offspring the model screens in one renewal.
+MOST_CHANGES = 2  # In one mutation. The model can judge only what lies near past races.
 
 
 def renew(pool: list[Member], model: Hardness, quarantine: list[Configuration], rng: Random) -> list[Member]:

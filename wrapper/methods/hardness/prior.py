@@ -14,7 +14,7 @@ from .terms import Array, Terms
 TERM_SD = 0.2  # How far a term's weight differs between families, where that was never measured.
 TOLL = 0.02  # Defaults are well tuned: a change that nothing speaks for is expected to cost this much.
 QUIRK_SD = 0.1  # What a configuration's values do only together.
-QUIRKS = 48
+QUIRKS = 48  # How many random features stand for them.
 QUIRK_REACH = 2.0  # Configurations this far apart, in terms, have little of their quirks in common.
 OWN_SHARE = 0.7  # Of a term's measured doubt; the families' own deviations stand for the rest.
 TRANSFER_SD = 0.5  # As a share of the mean.

@@ -6,8 +6,8 @@ from ...core.shapes import Embedding, Features, Record, Regions
 from ..embedding import position
 from .terms import Array
 
-RADIUS = 1.5
-MOST_REGIONS = 12
+RADIUS = 1.5  # In the units of `position`, in which instances of one family lie about 1 apart.
+MOST_REGIONS = 12  # Each adds weights to the model, which the same few races must determine.
 
 
 def lay_out(races: list[Record]) -> Embedding:

@@ -10,7 +10,7 @@ from ...core.shapes import Configuration, Parameter, Space, Value
 from ...core.space import share_of_range
 
 Array = NDArray[np.float64]
-RAMPS = 3
+RAMPS = 3  # Linear pieces on each side of a number's default, so that its best can lie inside the range.
 
 
 def _origin(parameter: Parameter) -> float:

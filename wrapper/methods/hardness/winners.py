@@ -6,8 +6,8 @@ from ...core.shapes import Configuration, Record
 from ..evidence import net_seconds
 
 Winners = dict[str, tuple[str, float]]  # By fingerprint, oldest first: the configuration as JSON, and its seconds.
-MOST_WINNERS = 1000
-SHORTEST_SECONDS = 0.05
+MOST_WINNERS = 1000  # Every call reads them all.
+SHORTEST_SECONDS = 0.05  # Who wins a shorter race is mostly chance.
 
 
 def remember(winners: Winners, race: Record) -> None:

@@ -18,18 +18,18 @@ from ..options import Options
 from .chooser import SHORT_TURN, prior_strengths
 from .shapes import PortfolioPlan, Standing
 
-MOST_KINDS = 24
+MOST_KINDS = 24  # Each makes the plan longer.
 RADIUS = 0.5  # Of a kind, in the units of `position`.
 REACH = 0.5  # How far away a race still says much.
 ELSEWHERE = 0.08  # What a race on another kind of instance counts for.
-PRIOR_RACES = 1.5
+PRIOR_RACES = 1.5  # How many races a solver's prior strength is worth.
 SHORT_SECONDS = 0.03  # A race counts by its seconds and these, against the mean of its kind,
 MOST_STAKE = 3.0  # but for no more than this.
 SECOND_PICK = 0.3  # Of the first pick's strength: two picks of one solver are mostly quick on the same instances.
-OPTIMISM = 0.3
-FEWEST_TRIES = 0.5
+OPTIMISM = 0.3  # Raises a strength that rests on few wins, so that it is tested.
+FEWEST_TRIES = 0.5  # With fewer short turns on a kind, a solver is still untried there.
 PROMISING_WINS, TRIAL_RACES = 0.5, 6  # It has won this share of fewer races than this.
-ROUNDS = 5
+ROUNDS = 5  # Of the iteration that fits the strengths.
 
 
 def replan(snapshot: Snapshot, solver: Solver, space: Space, rng: Random) -> PortfolioPlan | None:
