@@ -14,7 +14,7 @@ demo: $(VENV)/installed $(VENV)/solvers/clasp
 test: $(VENV)/installed $(VENV)/extra-test $(addprefix $(VENV)/solvers/,cbc clasp cplex)
 	$(RUN) -m pytest -q -n 3 $(PYTEST)
 
-# make soak SOAK='cbc --count 1000' runs a part. All of it takes about an hour on two cores.
+# make soak SOAK='cbc --count 1000' runs a part. All of it takes about half an hour on two cores.
 soak: $(VENV)/installed $(VENV)/extra-test $(addprefix $(VENV)/solvers/,cbc cplex)
 	$(RUN) -m soak $(SOAK)
 
