@@ -13,6 +13,7 @@ from soak.workers import soak
 from support.solvers import GLPSOL, MIP
 
 KINDS = {kind.name: kind for kind in [*MIP, GLPSOL]}
+KINDS |= {f"{name}-lp": KINDS[name] for name in ("cbc", "highs")}  # The same models without their integers.
 
 parser = argparse.ArgumentParser(prog="soak", description=__doc__)
 parser.add_argument("solvers", nargs="*", choices=KINDS, help="default: all that are installed")
@@ -22,13 +23,14 @@ parser.add_argument("--configurations", type=int, default=2, help="for each mode
 parser.add_argument("--jobs", type=int, help="default: one a core")
 arguments, worse = parser.parse_args(), 0
 for name in arguments.solvers or KINDS:
-    if not (binary := os.environ.get(f"SOLVER_AUTO_{name.upper()}") or shutil.which(name)):
+    kind = KINDS[name]
+    if not (binary := os.environ.get(f"SOLVER_AUTO_{kind.name.upper()}") or shutil.which(kind.name)):
         print(f"{name}: skipped, as it is not on PATH")
         continue
     seeds = range(arguments.seed, arguments.seed + (arguments.count or (20_000 if name == "cbc" else 5_000)))
     total = Counter({"calls worse than bare": 0})
     with tqdm(desc=name, total=len(seeds), disable=None) as bar:
-        for counts, faults in soak(KINDS[name], binary, arguments.configurations, seeds, arguments.jobs):
+        for counts, faults in soak(kind, binary, arguments.configurations, name != kind.name, seeds, arguments.jobs):
             total.update(counts)
             total["calls worse than bare"] += len(faults)
             bar.update(counts["models"])

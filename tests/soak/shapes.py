@@ -198,7 +198,7 @@ SHAPES += [subset, depots, assignment, packing, lots, sequence]
 STRETCHES = [costs, costs, some_costs, rows, offset, bounds, sides]
 
 
-def generate(seed):
+def generate(seed, is_relaxed=False):
     rng = Random(seed)
     shape = rng.choice(SHAPES)
     shape(model := Model(shape.__name__), rng)
@@ -207,4 +207,6 @@ def generate(seed):
     if rng.random() < 0.4:
         stretch = rng.choice(STRETCHES)
         model.about += f", {stretch.__name__} 1e{stretch(model, rng)}"
+    for column in model.columns if is_relaxed else ():
+        column.is_integer = False
     return model

@@ -31,6 +31,13 @@ def test_no_call_is_worse_than_a_right_bare_answer(shim):
     assert not any(faults) and total["calls"] and total["lanes right"] > 0.8 * total["lanes"]
 
 
+@each(MIP, "cbc", "highs")
+def test_no_call_on_an_lp_is_worse_than_a_right_bare_answer(shim):
+    counts, faults = zip(*map(Soak(shim, 2, is_relaxed=True).run, range(30)), strict=True)
+    total = sum(counts, Counter())
+    assert not any(faults) and total["calls"] and total["lanes right"] > 0.8 * total["lanes"]
+
+
 @each(MIP, "cbc")
 def test_the_run_finds_what_cbcs_cure_prevents(shim):
     if not (solver := shim.solver())["version"].startswith("2.10"):

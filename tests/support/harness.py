@@ -156,13 +156,16 @@ class Shim:
         newest = max(self.home.glob(f"cache/{self.kind.name}-*.json"), key=lambda path: path.stat().st_mtime_ns)
         return files.read(newest)
 
-    def force(self, configurations, pinned=None, level=6.0):
-        """Write a plan that makes calls run these configurations, in this order, for e to the `level` + 2 seconds."""
+    def force(self, configurations, pinned=None, level=6.0, is_lp=False):
+        """Write a plan that makes calls run these configurations, in this order, for e to the `level` + 2 seconds.
+
+        Returns the key of its workload.
+        """
         if not hasattr(self, "_fitted"):
             self.keep_learner_away()
             self._fitted = self.solver()
         workload = {"solver": self.kind.name, "version": self._fitted["version"], "name": "", "strategy": {}}
-        workload["pinned"] = pinned or {}
+        workload |= {"pinned": pinned or {}} | ({"problem": "lp"} if is_lp else {})
         anywhere = {"names": [], "centres": [[]]}
         plan = {
             "basis": {"mean": [], "spread": [], "regions": anywhere, "deep_regions": {"names": [], "centres": []}},
@@ -189,6 +192,7 @@ class Shim:
             "safe_seconds": 0.0,
         }
         files.write(Home(str(self.home)).plan_path(key_of(workload)), plan)
+        return key_of(workload)
 
     def explore(self, seed, pinned=None, level=6.0):
         """Make calls race two random configurations, with the user's own settings in no lane at first."""

@@ -116,7 +116,7 @@ MIP = [
     Mip(
         "cbc",
         r"^(Result - .*|Problem is \w+|Pre-processing says .*|Optimal - .*|(Primal|Dual) infeasible - .*)"
-        r"|^\S+ (Optimal|Infeasible|Unbounded) \S+ Obj: \S+ +Iters(?=.*\nTotal time)",
+        r"|^\S+ (Optimal|Infeasible|Unbounded) \S+ Obj: \S+ +(Iters|(?=Time))(?=.*\nTotal time)",
         "(?:Objective value:|Optimal objective| Obj:)",
         (["-stop"], ["dummy", "-AMPL", "-stop"], ["missing.lp", "-solve"], ["-no-such-option", "-stop"]),
     ),

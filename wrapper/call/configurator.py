@@ -8,22 +8,31 @@ from ..core.exits import StepAside
 from ..core.privacy import masked
 from ..core.settings import Settings
 from ..core.shapes import Configuration, Features, LaneRecord, Record, Workload
-from ..core.space import SOLVER, contenders, tunable
+from ..core.space import SOLVER, WARM, contenders, tunable
 from ..core.typing import Any
+from ..engines.answer import SOLVED
 from ..engines.engine import Engine
 from ..engines.request import Request
 from ..methods.chooser import Chooser, Context
 from ..methods.options import Options
 from ..methods.registry import chooser_for, read_plan
 from ..race.lane import Lane
-from ..state.home import Home, new_id
+from ..state.home import Home, key_of, new_id
 from ..system import machine
 
 
 class Configurator:
     """A portfolio has one for its frontend, which picks solvers, and one for each engine, which picks parameters."""
 
-    def __init__(self, request: Request, settings: Settings, home: Home, engine: Engine | None = None) -> None:
+    def __init__(
+        self,
+        request: Request,
+        settings: Settings,
+        home: Home,
+        engine: Engine | None = None,
+        may_start_warm: bool = False,
+    ) -> None:
+        """Only a call may start from the last basis. Offline, that would be the optimum of the same instance."""
         self.request, self.settings, self.home = request, settings, home
         engine = engine or request.frontend
         self.solver = solver = engine.solver
@@ -35,8 +44,16 @@ class Configurator:
             "strategy": settings.strategy,
         }
         self.options = Options(settings.strategy)
+        self.basis, self._keeps_basis = "", "problem" in solver and may_start_warm and not request.is_repeatable
+        if "problem" in solver:
+            self.workload["problem"] = solver["problem"]
         self._steering = home.steering(solver["name"], settings.workload)
         unable = [one for one in contenders(solver["space"]) if one[SOLVER] not in request.engines]
+        if self._keeps_basis and engine.takes_start:
+            from ..state import starts
+
+            self.basis = starts.nearest(home, key_of(self.workload), request.instance.size)
+        unable += [WARM] * ("problem" in solver and not self.basis)
         self.space = tunable(solver["space"], engine.pinned, self.options.parameters, self._steering["banned"] + unable)
         self.plan = read_plan(home, self.workload)
         self._members: dict[str, Configurator] = {}
@@ -98,6 +115,14 @@ class Configurator:
             "features": features,
             "lanes": [],
         }
+
+    def keep_basis(self, published: Lane) -> None:
+        """For the next call to start from, unless the operator has banned that."""
+        if self._keeps_basis and published.answer.status == SOLVED and WARM not in self._steering["banned"]:
+            from ..state import starts
+
+            basis = self.request.frontend.basis(published.answer.folder)
+            starts.save(self.home, key_of(self.workload), self.request.instance.size, basis)
 
     def submit(self, record: Record, lanes: Sequence[Lane]) -> None:
         """Store a call's record. In a portfolio, two lanes of one solver, or a lie, teach that solver's model too."""

@@ -60,7 +60,7 @@ class _Call:
     def race(self, signals: Signals, scratch: Scratch) -> None:
         frontend, settings = self._frontend, self._settings
         request = open_request(frontend, is_repeatable=settings.mode == "frozen")
-        configurator = Configurator(request, settings, self._home)
+        configurator = Configurator(request, settings, self._home, may_start_warm=True)
         self.plan_path = self._home.plan_path(key_of(configurator.workload))
         lanes = 1 if request.is_repeatable else settings.lanes or configurator.options.lanes or None
         capacity = Capacity(lanes, scratch, request)
@@ -77,7 +77,7 @@ class _Call:
                 limit_seconds=frontend.limit_seconds,
                 limits_work=frontend.limits_work,
             )
-            runner = Runner(request, chooser.lineup(), inspector, scratch, signals, capacity)
+            runner = Runner(request, chooser.lineup(), inspector, scratch, signals, capacity, configurator.basis)
             progress = Progress(runner)
             signals.raise_if_interrupted()
             with runner, Recording(configurator, self._intake, runner, chooser, capacity) as recording:
@@ -100,6 +100,7 @@ class _Call:
         if deep:
             record["deep_features"], record["deep_seconds"] = deep
         configurator.submit(record, recording.lanes())
+        configurator.keep_basis(lane)
         self.overdue = overdue_records(configurator.plan["calls"] if configurator.plan else 0, record["wall_seconds"])
         with contextlib.suppress(OSError):
             self._log_and_keep(record)

@@ -2,9 +2,10 @@
 
 import click
 
+from ..core.space import is_warm
 from .lookup import learned, sample_configurator
 from .options import json_option, settings_now, solver_argument, subcommand, workload_option
-from .printing import show
+from .printing import complain, show
 
 
 @subcommand("solver-auto export scip > scip.set")
@@ -19,8 +20,10 @@ def command(solver: str, workload: str | None, as_json: bool) -> None:
     """
     settings = settings_now(workload)
     snapshot = learned(solver, settings)
-    champion = snapshot["best"][0]["values"]
-    with sample_configurator(solver, settings) as configurator:
+    champion = next((one["values"] for one in snapshot["best"] if not is_warm(one["values"])), {})
+    if is_warm(snapshot["best"][0]["values"]):
+        complain("the champion starts from the last basis, which only the shim has; these settings need none")
+    with sample_configurator(solver, settings, is_lp="problem" in snapshot["workload"]) as configurator:
         text = configurator.export(champion, snapshot["races"][-1]["features"])
     if as_json:
         show({**snapshot["workload"], "configuration": champion, "exported": text}, True, list)

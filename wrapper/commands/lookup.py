@@ -47,7 +47,9 @@ def frontend_for(solver: str, intake: Intake, settings: Settings) -> Engine:
     return open_frontend(solver, binary, intake, settings, home_of(settings))
 
 
-def configurator_for(solver: str, path: Path, passed: Sequence[str], settings: Settings) -> Configurator:
+def configurator_for(
+    solver: str, path: Path, passed: Sequence[str], settings: Settings, may_start_warm: bool = False
+) -> Configurator:
     if not path.is_file():
         raise Mistake(f"{path} is not a file")
     intake = Intake(arguments_for(dialect_of(solver), path, passed), dict(os.environ), "")
@@ -55,7 +57,7 @@ def configurator_for(solver: str, path: Path, passed: Sequence[str], settings: S
         frontend = frontend_for(solver, intake, settings)
         if not frontend.instance:
             raise StepAside("unsupported arguments")
-        return Configurator(open_request(frontend), settings, home_of(settings))
+        return Configurator(open_request(frontend), settings, home_of(settings), may_start_warm=may_start_warm)
     except StepAside as reason:
         raise Mistake(
             f"such a call goes straight to the real {solver} ({reason}); check the file and options"
@@ -63,11 +65,13 @@ def configurator_for(solver: str, path: Path, passed: Sequence[str], settings: S
 
 
 @contextlib.contextmanager
-def sample_configurator(solver: str, settings: Settings, options: Sequence[str] = ()) -> Iterator[Configurator]:
+def sample_configurator(
+    solver: str, settings: Settings, options: Sequence[str] = (), is_lp: bool = False
+) -> Iterator[Configurator]:
     """For what does not depend on an instance. Paths in the options must be absolute."""
     kind = dialect_of(solver)
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-        (sample := Path(kind.sample_name)).write_text(kind.sample)
+        (sample := Path(kind.sample_name)).write_text(kind.lp_sample if is_lp else kind.sample)
         yield configurator_for(solver, sample, options, settings)
 
 

@@ -27,9 +27,10 @@ def command(solver: str, file: Path, workload: str | None, as_json: bool, passed
     """
     settings = settings_now(workload)
     home = catch_up(settings)
-    configurator = configurator_for(solver, file, passed, settings)
+    configurator = configurator_for(solver, file, passed, settings, may_start_warm=True)
     pinned = configurator.workload["pinned"]
-    if not configurator.plan and not passed and (usual := main_workload(solver, settings, home)):
+    usual = None if configurator.plan or passed else main_workload(solver, settings, home)
+    if usual and usual["workload"].get("problem") == configurator.workload.get("problem"):
         configurator.plan, pinned = read_plan(home, usual["workload"]), usual["workload"]["pinned"]
     instance = configurator.request.instance
     try:

@@ -24,7 +24,8 @@ def command(as_json: bool) -> None:
 
 def title(workload: dict[str, Any]) -> str:
     version = f" {workload['version']}" if workload["version"] != "unknown" else ""
-    return f"{workload['solver']}{version}" + (f", workload {workload['name']}" if workload["name"] else "")
+    problem = " on LPs" * ("problem" in workload)
+    return f"{workload['solver']}{version}{problem}" + (f", workload {workload['name']}" if workload["name"] else "")
 
 
 def describe(status: dict[str, Any]) -> Iterator[str]:

@@ -112,19 +112,15 @@ def _configuration(
             sample_configurator(solver, settings) as plain,
             sample_configurator(solver, settings, options) as configurator,
         ):
-            ours, theirs = (
-                plain.request.frontend.pinned.items(),
-                configurator.request.frontend.pinned.items(),
-            )  # The sample has settings too.
-            space, texts = (
-                configurator.request.frontend.solver["space"],
-                dict(one for one in theirs if one not in ours) | words,
-            )
-            texts |= (
-                {"a limit": ""}
-                if configurator.request.frontend.limit_seconds or configurator.request.frontend.limits_work
-                else {}
-            )
+            frontend = configurator.request.frontend
+            of_sample = plain.request.frontend.pinned.items()
+    texts = dict(one for one in frontend.pinned.items() if one not in of_sample) | words
+    texts |= {"a limit": ""} if frontend.limit_seconds or frontend.limits_work else {}
+    space = frontend.solver["space"]
+    if (lp := frontend.solver.get("lp")) and texts.keys() & lp["space"]["parameters"].keys() - space[
+        "parameters"
+    ].keys():
+        space = lp["space"]
     return _read(space, texts, may_skip)
 
 

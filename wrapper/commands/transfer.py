@@ -12,7 +12,7 @@ from ..call import config
 from ..core.exits import Mistake
 from ..core.settings import PLAIN_NAME
 from ..learner.accounts import whole_tally
-from ..state import files, kept, snapshots
+from ..state import files, kept, snapshots, upkeep
 from ..state.home import LEDGER, Home, key_of
 from ..system import disk
 from .lookup import catch_up
@@ -69,7 +69,7 @@ def _is_snapshot(path: str) -> bool:
 def forget(solver: str, workload: str | None, yes: bool) -> None:
     """Delete what was learned about a solver and workload name.
 
-    Its kept instances go too. Pins, bans and snapshots stay.
+    Its kept instances and stored bases go too. Pins, bans and snapshots stay.
     """
     settings = settings_now(workload, to_write=True)
     settings.mode = "learn"
@@ -79,7 +79,7 @@ def forget(solver: str, workload: str | None, yes: bool) -> None:
     if found and not yes and sys.stdin.isatty():
         click.confirm(f"Forget {calls} of {solver}?", abort=True)
     for one in found:
-        disk.remove(os.path.join(home.workloads, key_of(one["workload"])))
+        upkeep.remove_workload(home, key_of(one["workload"]))
     disk.remove(kept.folder_of(home, solver, settings.workload))
     if not found:
         raise Mistake(f"nothing is known of {solver} under that workload name; `solver-auto status` shows the names")

@@ -9,7 +9,7 @@ from .typing import Any
 
 _NAME = r"\w[\w/-]*"
 _VALUE = r"(?:[\w,+:-]|\.(?![a-zA-Z.])){0,32}|#[0-9a-f]{8}"  # Numbers and keywords, or what `_masked` gave before.
-_WORKLOAD = "solver version name strategy"
+_WORKLOAD = "solver version name strategy problem"
 _SNAPSHOT = "origin tally merged yardsticks quarantine"
 _RACE = (
     "id solver_id host unix_time wall_seconds startup_seconds status fingerprint features deep_features deep_seconds"

@@ -57,6 +57,13 @@ class Option(TypedDict, total=False):
     valued: bool  # Its value may follow as the next argument.
 
 
+class LpProfile(TypedDict):
+    """What is tuned on a model without integers."""
+
+    space: Space
+    presets: list[Preset]
+
+
 class Solver(TypedDict):
     """A profile, fitted to one binary."""
 
@@ -72,6 +79,8 @@ class Solver(TypedDict):
     idle_seconds: float  # What it takes to start and to solve next to nothing. No parameter saves any of that.
     refused: list[tuple[str, Value]]  # Values of the profile that the binary did not take.
     stamps: list[str]  # Of the binary's and the profile's files, on each machine that has made this survey.
+    lp: NotRequired[LpProfile]
+    problem: NotRequired[Literal["lp"]]  # Then its space and presets are those of `lp`.
     failed_at: NotRequired[float]  # When the binary did not answer, in Unix time.
 
 
@@ -122,6 +131,7 @@ class Workload(TypedDict):
     name: str
     pinned: dict[str, str]
     strategy: dict[str, Any]  # The options that differ from the defaults.
+    problem: NotRequired[Literal["lp"]]  # Where a MIP solver has parameters of their own for these.
 
 
 class Call(TypedDict):

@@ -3,10 +3,22 @@
 import math
 from collections.abc import Collection, Sequence
 
-from .shapes import Configuration, Parameter, Space, Value
+from .shapes import Configuration, Parameter, Solver, Space, Value
 
 SOLVER, PICK = "solver", "pick"  # The parameters of a portfolio.
 PICKS = [1, 2]
+START = "start"  # In an LP's space, this parameter is ours and not the solver's.
+WARM: Configuration = {START: "basis"}  # The lane starts from the last optimal basis.
+
+
+def for_lp(solver: Solver) -> Solver:
+    """As it is tuned on a model without integers. The experience is of MIPs."""
+    lp = solver["lp"]
+    return solver | {"problem": "lp", "space": lp["space"], "presets": lp["presets"], "experience": ""}
+
+
+def is_warm(configuration: Configuration) -> bool:
+    return WARM.items() <= configuration.items()
 
 
 def is_integer(parameter: Parameter) -> bool:

@@ -3,7 +3,7 @@
 import mmap
 import os
 import stat
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from ..core.exits import StepAside
 from ..core.shapes import Configuration, Solver
@@ -32,16 +32,27 @@ class Slot:
         threads: int | None = None,
         is_repeatable: bool = False,
         wants_solution: bool = True,
+        basis: str = "",
     ) -> None:
         self.folder = folder
         self.seconds_left = seconds_left
         self.threads = threads
         self.is_repeatable = is_repeatable  # No seed may be left to the clock.
         self.wants_solution = wants_solution  # For the check, even where the caller has asked for none.
+        self.basis = basis  # The one to start from, if the configuration asks for it.
 
 
 class Command:
-    def __init__(self, argv: list[str], stdin: str | None = None, cwd: str | None = None) -> None:
+    """`prepare` runs in the lane's own process, so that its time is the lane's and holds up no other."""
+
+    def __init__(
+        self,
+        argv: list[str],
+        stdin: str | None = None,
+        cwd: str | None = None,
+        prepare: Callable[[], object] = lambda: None,
+    ) -> None:
+        self.prepare = prepare
         self.argv = argv
         self.stdin = stdin or os.devnull
         self.cwd = cwd
@@ -63,6 +74,7 @@ class Engine:
     sample_name: str
     sample: str
     """A tiny instance, on which a binary shows whether it accepts a configuration."""
+    lp_sample: str
 
     def __init__(self, solver: Solver, binary: list[str], intake: Intake) -> None:
         self.solver = solver
@@ -85,6 +97,7 @@ class Engine:
         self.cutoff: float | None = None  # The caller wants only solutions that are better.
         self.relative_gap = self.absolute_gap = 0.0
         self.shows_progress = True
+        self.takes_start = False  # A lane may start from a basis of ours, as the caller has given none.
         self.variables: dict[str, str] = {}  # The solver's options that came from the environment.
 
     @classmethod
@@ -133,8 +146,8 @@ class Engine:
         if (always or os.isatty(1)) and os.access(LINE_BUFFERED[0], os.X_OK):
             self.binary = LINE_BUFFERED + self.binary
 
-    def read_header(self, comments: bytes) -> None:
-        """Take note of the settings in the comments that open the instance."""
+    def adapt_to(self, instance: Instance) -> None:
+        """Take note of what a first look at the instance shows, such as settings in its comments."""
 
     def command(self, configuration: Configuration, slot: Slot) -> Command:
         """How to run one lane. May write files into its folder."""
@@ -150,6 +163,10 @@ class Engine:
     def solution(self, folder: str) -> bytes:
         """A lane's solution, in the form that the instance's check takes. Raises `ValueError` if there is none."""
         raise NotImplementedError
+
+    def basis(self, folder: str) -> str:
+        """The optimal basis of a lane that has solved an LP; empty if it has none."""
+        return ""
 
     def clear_outputs(self, folder: str) -> None:
         """Do to earlier files what this lane would have done by now: a killed call must not leave an old answer."""

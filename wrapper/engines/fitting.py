@@ -43,6 +43,9 @@ def fitted(profile: dict[str, Any], findings: Solver) -> Solver:
     for preset in profile["presets"] + read_experience(solver["experience"])["presets"]:
         if (values := normalise(space, preset["values"])) and not is_forbidden(space, values):
             solver["presets"].append(preset | {"values": values})
+    solver.pop("lp", None)
+    if space["parameters"] and (lp := profile.get("lp")):
+        solver["lp"] = {"space": {"parameters": lp["parameters"], "forbidden": []}, "presets": lp.get("presets", [])}
     return solver
 
 

@@ -13,7 +13,7 @@ DIALECTS = ("dimacs", "minisat", "ubcsat", "cbc", "cplex", "glpsol", "highs", "s
 MOST_BYTES = 1 << 20
 MOST_PARAMETERS = 500
 _TOP = {"dialect": str, "forbidden": list, "presets": list, "exceptions": list}
-_TOP |= dict.fromkeys(["version", "listing", "grammar", "parameters", "experience"], dict)
+_TOP |= dict.fromkeys(["version", "listing", "grammar", "parameters", "experience", "lp"], dict)
 _PARAMETER: dict[str, Any] = {"values": list, "range": list, "around": int | float, "log": bool, "when": dict}
 _PARAMETER |= {"default": int | float | str, "risky": bool | list, "also": list, "governs": list}
 _EXCEPTION = {"versions": str, "without": list, "grammar": dict, "listing": dict}
@@ -63,6 +63,17 @@ def _mistakes(profile: dict[str, Any]) -> Iterator[tuple[str, ...]]:
         yield from _grammar_mistakes(profile["grammar"])
     elif profile["dialect"] not in ("minisat", "ubcsat") and not {"default_gap", "roles"} <= profile["grammar"].keys():
         yield "a MIP dialect needs default_gap and roles under [grammar]", "dialect"
+    if not all(isinstance(pattern, str) for pattern in profile.get("experience", {}).values()):
+        yield "each experience needs a pattern for its versions", "experience"
+    yield from _space_mistakes(profile)
+    if "lp" in profile:
+        if profile["dialect"] not in ("cbc", "highs"):
+            yield "only the dialects cbc and highs can have [lp]", "lp"
+        yield from _wrong_keys(profile["lp"], {"parameters": dict, "presets": list}, "lp")
+        yield from _space_mistakes({"parameters": {}} | profile["lp"])
+
+
+def _space_mistakes(profile: dict[str, Any]) -> Iterator[tuple[str, ...]]:
     if not 0 < len(parameters := profile["parameters"]) <= MOST_PARAMETERS:
         yield f"[parameters] must name from 1 to {MOST_PARAMETERS} options to tune", "parameters"
     for name, parameter in parameters.items():
@@ -71,8 +82,6 @@ def _mistakes(profile: dict[str, Any]) -> Iterator[tuple[str, ...]]:
         yield from _wrong_keys(parameter, _PARAMETER, "parameters", name)
         if cause := _parameter_mistake(parameter, parameters):
             yield f"{name}: {cause}", "parameters", name
-    if not all(isinstance(pattern, str) for pattern in profile.get("experience", {}).values()):
-        yield "each experience needs a pattern for its versions", "experience"
     if not all(isinstance(clause, dict) and clause for clause in profile.get("forbidden", ())):
         yield "'forbidden' must be a list of tables, each with some values", "forbidden"
     for preset in profile.get("presets", ()):

@@ -34,7 +34,7 @@ def open_request(frontend: Engine, is_repeatable: bool = False) -> Request:
     )
     instance.is_strict = request.is_portfolio()
     for engine in engines.values():
-        engine.read_header(instance.comments)
+        engine.adapt_to(instance)
     return request
 
 

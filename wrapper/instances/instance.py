@@ -7,6 +7,7 @@ from ..core.shapes import Features, Scales
 
 MOST_BYTES = 4 << 30  # Of text. Larger instances go to the real solver.
 CHECKED_BYTES_PER_SECOND = 25 << 20
+DUALS = b"\0"  # In the solution of an LP, this comes between the primal values and the duals.
 
 
 class Unreadable(Exception):
@@ -40,8 +41,15 @@ class Instance:
     features: Features
     comments = b""
     is_strict = False  # Then a file that any solver might refuse is `Unreadable`.
+    is_lp = False  # Then an optimum must be proved by its duals, and a model with integers is `Unreadable`.
+    sense = 0  # Of an LP, where the command line overrules the file: 1 to minimise, -1 to maximise.
+    size = 0  # Of its text, in bytes.
     lane_bytes = 0  # A guess at the memory that one solver process will need.
     check_seconds = 0.0  # Likewise, at the time that a check takes.
+
+    def looks_continuous(self) -> bool:
+        """Whether it seems to have no integer variables."""
+        return False
 
     def needs_inspector(self) -> bool:
         """Otherwise `check` is quick enough to run in the call's own process."""

@@ -7,6 +7,7 @@ from random import Random
 from typing import Any
 
 from ..core.shapes import Preset, Record, Snapshot, Solver, Workload
+from ..core.space import for_lp
 from ..methods.options import Options
 from ..methods.registry import read_plan
 from ..state import files, snapshots, upkeep
@@ -104,7 +105,7 @@ def fitted_solver(home: Home, snapshot: Snapshot) -> Solver | None:
     for name in dict.fromkeys(raced + [name for name in cached if name.rpartition("-")[0] == workload["solver"]]):
         solver: Solver | None = files.read_or_none(home.cache_path(name))
         if solver and solver["version"] == workload["version"] and "failed_at" not in solver:
-            return solver
+            return for_lp(solver) if "problem" in workload and "lp" in solver else solver
     return None
 
 
@@ -119,4 +120,5 @@ def _inheritance(home: Home, workload: Workload) -> list[Preset]:
     if not Options(workload["strategy"]).priors:
         return []
     relatives: list[Snapshot] = snapshots.of_solver(home, workload["solver"], workload["name"], MOST_RELATIVES)
+    relatives = [one for one in relatives if one["workload"].get("problem") == workload.get("problem")]
     return min(relatives, key=distance)["best"] if relatives else []

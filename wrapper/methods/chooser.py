@@ -12,7 +12,8 @@ from .options import Options
 
 EARLIEST_HATCH_SECONDS = 1.0  # Before this, a slow pick has cost too little to give up.
 HATCH_DELAY = 3  # Where the escape hatch would end the only lane, or another solver's, it waits this many times longer.
-LIMIT_SHARE = 0.1  # The caller's own settings never lose more than this share of a time limit.
+# The share of a time limit that the caller's own settings may lose: if it may bind, and if recent calls took less.
+TIGHT_SHARE, LOOSE_SHARE = 0.1, 0.5
 YARDSTICK = "your own settings alone, to measure the saving"
 
 
@@ -89,7 +90,7 @@ class Chooser:
         return False
 
     def is_hatch_costly(self, most_lanes: int) -> bool:
-        return most_lanes == 1 and not self.context.limit_seconds
+        return most_lanes == 1 and not (self.context.limit_seconds and self._may_reach_limit())
 
     def revise(self, deep_features: Features, started: list[Configuration]) -> Configuration | None:
         """A configuration that, in the light of the deep features, is clearly better than any that has started."""
@@ -134,7 +135,7 @@ class Chooser:
             pinned = normalise(context.space, context.pinned or {})
             return iter([Pick(configuration=pinned if allows(context.space, pinned) else {}, why=why)])
         first = []
-        if (context.limit_seconds or context.limits_work) and self.safe_seconds >= self._limit_slack():
+        if (context.limit_seconds or context.limits_work) and self._may_reach_limit():
             first += [Pick(configuration={}, why="your own settings lead under a limit")] * context.options.hatch
         if context.random and (untried := self.untried()):
             first.append(Pick(configuration=untried[self.index_below(len(untried))], why="added by you"))
@@ -174,10 +175,11 @@ class Chooser:
 
     def _hatch_seconds(self, most_lanes: int) -> float:
         seconds = max(self.overrun_seconds, EARLIEST_HATCH_SECONDS)
-        return min(seconds * (HATCH_DELAY if self.is_hatch_costly(most_lanes) else 1), self._limit_slack())
+        latest = (TIGHT_SHARE if self._may_reach_limit() else LOOSE_SHARE) * (self.context.limit_seconds or math.inf)
+        return min(seconds * (HATCH_DELAY if self.is_hatch_costly(most_lanes) else 1), latest)
 
-    def _limit_slack(self) -> float:
-        return LIMIT_SHARE * (self.context.limit_seconds or math.inf)
+    def _may_reach_limit(self) -> bool:
+        return self.safe_seconds >= LOOSE_SHARE * (self.context.limit_seconds or math.inf)
 
     def _distinct(self, *sources: Iterable[Pick]) -> Iterator[Pick]:
         given = []

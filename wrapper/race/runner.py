@@ -38,8 +38,9 @@ class Runner:
         scratch: Scratch,
         signals: Signals,
         capacity: Capacity | None = None,
+        basis: str = "",
     ) -> None:
-        self.request, self.lineup = request, lineup
+        self.request, self.lineup, self._basis = request, lineup, basis
         self._inspector, self._scratch, self._signals, self._capacity = inspector, scratch, signals, capacity
         self.lanes: list[Lane] = []
         self.was_suspended = False
@@ -119,7 +120,8 @@ class Runner:
         engine, folder = self.request.engines[entrant.engine], self._scratch.new_folder("lane")
         os.close(os.open(os.path.join(folder, STDOUT), os.O_CREAT, 0o600))  # So that we can tell if it is lost.
         is_late = engine.limit_seconds and time.monotonic() - self._limit_began > POLL_SECONDS
-        slot = Slot(folder, self.seconds_left() if is_late else None, entrant.threads, self.request.is_repeatable)
+        seconds_left = self.seconds_left() if is_late else None
+        slot = Slot(folder, seconds_left, entrant.threads, self.request.is_repeatable, basis=self._basis)
         lane, command = Lane(entrant, self.seconds(), folder), engine.command(entrant.configuration, slot)
         self._children[lane] = Child(self._signals, lambda: _become_solver(lane, command, engine.environment))
         self.lanes.append(lane)
@@ -230,4 +232,5 @@ def _become_solver(lane: Lane, command: Command, environment: dict[str, str]) ->
         os.chdir(command.cwd)
     if not lane.is_own:
         process.forbid_core_dumps()
+    command.prepare()
     os.execve(command.argv[0], command.argv, environment)

@@ -27,7 +27,8 @@ _NAMES = {
     "records": _RECORD,
     "workloads": _KEY,
     "kept": _KEY,
-    "damaged": r"[0-9a-f]{15,16}\.(?:cache|steering|running|records|workloads)\..+",
+    "starts": rf"{_KEY}\.\d+\.json",
+    "damaged": r"[0-9a-f]{15,16}\.(?:cache|steering|running|records|workloads|starts)\..+",
 }
 
 
@@ -53,6 +54,7 @@ class Home:
         self.workloads = os.path.join(path, "workloads")
         self.steerings = os.path.join(path, "steering")
         self.kept = os.path.join(path, "kept")
+        self.starts = os.path.join(path, "starts")
         self.damaged = os.path.join(path, "damaged")
         self.lock = os.path.join(path, "learner.lock")
         self.log = os.path.join(path, "learner.log")

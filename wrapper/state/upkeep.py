@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 
 from ..core.shapes import Record
 from ..system import disk, machine, process
-from . import files, snapshots
+from . import files, snapshots, starts
 from .home import LEDGER, Home, new_id
 
 MOST_WORKLOAD_BYTES = 32 << 20
@@ -39,13 +39,18 @@ def adopt_killed_calls(home: Home) -> None:
 
 def tidy(home: Home) -> None:
     now, workloads = files.changed_at(home.records), home.paths(home.workloads)
-    for folder in [home.cache, home.steerings, home.running, home.records, *workloads, *home.paths(home.kept)]:
+    folders = [home.cache, home.steerings, home.running, home.records, home.starts]
+    for folder in [*folders, *workloads, *home.paths(home.kept)]:
         for path in glob.glob(os.path.join(glob.escape(folder), f"*.{'[0-9a-f]' * 8}{files.DRAFT}")):
             if now - files.changed_at(path) > DRAFT_SECONDS:
                 disk.remove(path)
     surplus = filter(files.read_or_none, oldest_first(home.paths(home.cache))[:-MOST_CACHED])
     for path in [*surplus, *oldest_first(home.paths(home.damaged))[:-MOST_DAMAGED]]:
         disk.remove(path)
+    room = starts.MOST_BYTES
+    for path in reversed(oldest_first(home.paths(home.starts))):
+        if (room := room - disk.disk_bytes(path)) < 0:
+            disk.remove(path)
 
     sizes = {one: disk.disk_bytes(one) for one in oldest_first(workloads) if _has_snapshot(home, os.path.basename(one))}
     listing_bytes = os.path.getsize(home.workloads) if sizes else 0
@@ -74,4 +79,9 @@ def _retire(home: Home, key: str) -> None:
         for path in others:
             os.unlink(path)
         os.rename(first, os.path.join(home.records, f"{LEDGER}.{new_id()}.json.gz"))
-    disk.remove(os.path.join(home.workloads, key))
+    remove_workload(home, key)
+
+
+def remove_workload(home: Home, key: str) -> None:
+    for path in [*starts.of_workload(home, key), os.path.join(home.workloads, key)]:
+        disk.remove(path)

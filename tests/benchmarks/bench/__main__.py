@@ -11,8 +11,9 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.bench import report
-from benchmarks.bench.contenders import CONTENDERS, Unavailable
-from benchmarks.bench.streams import STREAMS
+from benchmarks.bench.contenders import CONTENDERS
+from benchmarks.bench.real import REAL_STREAMS
+from benchmarks.bench.streams import STREAMS, Unavailable
 
 FOLDER = Path(".bench").absolute()
 REPEATED = ("ours", "no features")  # The others run in the first order only.
@@ -22,12 +23,12 @@ def result_path(stream, contender, order):
     return FOLDER / "results" / f"{stream.name}.{contender}.{order}.json"
 
 
-def agree(verdict, bare):
+def agree(verdict, bare, gap):
     """Two optima may differ by the solver's gap. At a time limit there is nothing to compare."""
-    if "time" in (*verdict, *bare):
+    if {"time", "c UNKNOWN"} & {*verdict, *bare}:
         return True
     if len(verdict) == len(bare) == 2 and verdict[0] == bare[0] == "optimal":
-        return math.isclose(verdict[1], bare[1], rel_tol=2e-4, abs_tol=1e-6)
+        return math.isclose(verdict[1], bare[1], rel_tol=2e-4 + (gap or 0), abs_tol=1e-6)
     return verdict == bare and bool(bare)
 
 
@@ -37,7 +38,7 @@ def run(stream, contender, order):
         result = CONTENDERS[contender](stream, [paths[position] for position in positions], Path(folder))
     bare = result if contender == "bare" else json.loads(result_path(stream, "bare", 0).read_text())
     for position, verdict in zip(positions, result.get("verdicts", ()), strict=False):
-        if not agree(verdict, bare["verdicts"][position]):
+        if not agree(verdict, bare["verdicts"][position], stream.gap):
             sys.exit(f"{contender} says {verdict} on {paths[position]}; the bare solver, {bare['verdicts'][position]}")
     result |= {"stream": stream.name, "contender": contender, "bare_seconds": [bare["seconds"][at] for at in positions]}
     result_path(stream, contender, order).write_text(json.dumps(result))
@@ -46,12 +47,13 @@ def run(stream, contender, order):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--streams", nargs="+", choices=[stream.name for stream in STREAMS])
+    every = [*REAL_STREAMS, *STREAMS]
+    parser.add_argument("--streams", nargs="+", choices=[stream.name for stream in every])
     parser.add_argument("--contenders", nargs="+", choices=CONTENDERS, default=CONTENDERS)
     parser.add_argument("--orders", type=int, default=3)
     arguments = parser.parse_args()
     (FOLDER / "results").mkdir(parents=True, exist_ok=True)
-    streams = [stream for stream in STREAMS if stream.name in (arguments.streams or [stream.name])]
+    streams = [stream for stream in every if stream.name in (arguments.streams or [stream.name])]
     for order in range(arguments.orders):
         for stream in (stream for stream in streams if order < stream.most_orders):
             for contender in ("bare", "ours", *stream.rivals):
@@ -64,7 +66,7 @@ def main():
                     print(f"{stream.name}, {contender}, order {order + 1}: {outcome}", flush=True)
     results = [json.loads(path.read_text()) for path in sorted((FOLDER / "results").iterdir())]
     (FOLDER / "report.md").write_text(text := report.tables(results))
-    report.plot(results, FOLDER / "streams.svg")
+    report.plot(results, REAL_STREAMS, FOLDER / "streams.svg")
     print(f"\n{text}\nThe plot is in {FOLDER / 'streams.svg'}")
 
 

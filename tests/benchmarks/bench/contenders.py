@@ -14,6 +14,7 @@ import psutil
 from tqdm import tqdm
 
 import solver_auto
+from benchmarks.bench.streams import Unavailable
 from benchmarks.clocks import children_cpu_seconds
 from benchmarks.offline import Runner, evidence, sampled, try_out
 from benchmarks.priors.pooling import family_weights
@@ -37,10 +38,6 @@ SEED_FLAGS = {
 PARALLEL_FLAGS = {"cbc": "-threads 2", "highs": "--parallel=on --threads=2", "clasp": "--parallel-mode=2"}
 OFFLINE_SECONDS = 50
 OFFLINE_INSTANCES = 10
-
-
-class Unavailable(Exception):
-    """This solver or this machine does not have the contender."""
 
 
 def binary(name):
@@ -80,7 +77,7 @@ def real_solver(stream, paths, folder, flags=("",)):
     solver, kind = binary(stream.solver), stream.kind
 
     def commands(path):
-        first, *rest = kind.arguments(path, stream.limit_seconds)  # cbc reads a model only from its first argument.
+        first, *rest = stream.arguments(path)  # cbc reads a model only from its first argument.
         return [[*solver, first, *one.split(), *rest] for one in flags]
 
     return timed(kind, paths, folder, commands)
@@ -128,7 +125,7 @@ def shim(stream, paths, folder, **settings):
     watch, command = LearnerWatch(settings["home"]), SCRIPTS / f"{stream.solver}-auto"
 
     def commands(path):
-        return [[command, *stream.kind.arguments(path, stream.limit_seconds)]]
+        return [[command, *stream.arguments(path)]]
 
     result = timed(stream.kind, paths, folder, commands, environment, watch.look)
     watch.end()

@@ -6,6 +6,7 @@ from statistics import geometric_mean
 import numpy as np
 
 from benchmarks.bench.contenders import CONTENDERS
+from benchmarks.bench.real import REAL_STREAMS
 from benchmarks.bench.streams import STREAMS
 
 RESAMPLES = 2000
@@ -13,6 +14,10 @@ RESAMPLES = 2000
 
 def _passes(results, stream, contender):
     return [one for one in results if (one["stream"], one["contender"]) == (stream.name, contender)]
+
+
+def _title(stream):
+    return f"{getattr(stream, 'source', stream.name)}, {stream.solver}"
 
 
 def _calls(passes, first=0):
@@ -55,7 +60,7 @@ def _streams(results, ours, samples):
         (bare,), (bare_seconds, seconds) = _passes(results, stream, "bare"), _calls(passes)
         rows.append(
             [
-                f"{stream.name}, {stream.solver}",
+                _title(stream),
                 f"{sum(bare['seconds']):.0f}",
                 f"{speedup(passes):.2f}",
                 _interval(samples[stream.name]),
@@ -70,8 +75,8 @@ def _streams(results, ours, samples):
     return table([*head, "Worst call, s"], rows)
 
 
-def _rivals(results):
-    streams = [stream for stream in STREAMS if stream.rivals and _passes(results, stream, "bare")]
+def _rivals(results, among):
+    streams = [stream for stream in among if stream.rivals and _passes(results, stream, "bare")]
 
     def cell(stream, contender):
         if not (passes := _passes(results, stream, contender)):
@@ -101,8 +106,13 @@ def _summary(results, ours, samples):
         return f"{geometric_mean(learned_speedup(passes, stream.count // 2) for stream, passes in streams):.2f}x"
 
     scored = [(stream, passes) for stream, passes in ours if stream.is_scored]
-    mips = [(stream, passes) for stream, passes in scored if stream.kind.suffix == ".lp"]
-    lone = [speedup([one]) for one in results if one["contender"] == "one lane"]
+    mips = [
+        (stream, passes)
+        for stream, passes in scored
+        if stream.kind.suffix == ".lp" and not getattr(stream, "is_lp", False)
+    ]
+    lps, held_out = ([pair for pair in scored if getattr(pair[0], key, False)] for key in ("is_lp", "is_held_out"))
+    lone = [speedup(passes) for stream, _ in ours if (passes := _passes(results, stream, "one lane"))]
     within = [
         own <= 2 * bare + 1 for _, passes in scored for bare, own in zip(*map(np.ravel, _calls(passes)), strict=True)
     ]
@@ -117,6 +127,8 @@ def _summary(results, ours, samples):
     rows = {
         "Against bare, geometric mean": scored and mean(scored),
         "MIP alone": mips and mean(mips),
+        "LPs alone": lps and mean(lps),
+        "Held-out streams alone": held_out and mean(held_out),
         "Second halves, without start-up": scored and ceiling(scored),
         "Likewise, MIP alone": mips and ceiling(mips),
         "Worst stream": scored and f"{min(speedup(passes) for _, passes in scored):.2f}x",
@@ -132,24 +144,28 @@ def _summary(results, ours, samples):
 
 
 def tables(results):
-    ours = [(stream, passes) for stream in STREAMS if (passes := _passes(results, stream, "ours"))]
+    return f"## Real streams\n\n{_tables(results, REAL_STREAMS)}\n## Generated streams\n\n{_tables(results, STREAMS)}"
+
+
+def _tables(results, streams):
+    ours = [(stream, passes) for stream in streams if (passes := _passes(results, stream, "ours"))]
     rng = np.random.default_rng(0)
     samples = {stream.name: resampled(passes, rng) for stream, passes in ours}
-    return "\n".join([_summary(results, ours, samples), _streams(results, ours, samples), _rivals(results)])
+    return "\n".join([_summary(results, ours, samples), _streams(results, ours, samples), _rivals(results, streams)])
 
 
-def plot(results, path):
+def plot(results, among, path):
     """Cumulative seconds against the number of the call, in the first order."""
     import matplotlib
     from matplotlib.figure import Figure
 
-    streams = [stream for stream in STREAMS if _passes(results, stream, "bare")]
+    streams = [stream for stream in among if _passes(results, stream, "bare")]
     colours = dict(zip(CONTENDERS, ["black", "tab:red", *matplotlib.colormaps["Set2"].colors, "tab:blue"], strict=True))
     rows = math.ceil(len(streams) / 4) or 1
     figure, lines = Figure(figsize=(11, 2.1 * rows + 0.7), layout="constrained"), {}
     for index, stream in enumerate(streams):
         axes = figure.add_subplot(rows, 4, index + 1)
-        axes.set_title(f"{stream.name}, {stream.solver}", fontsize=10)
+        axes.set_title(_title(stream), fontsize=10)
         for contender, colour in reversed(colours.items()):
             for one in _passes(results, stream, contender)[:1]:
                 width = 2 if contender in ("bare", "ours") else 1

@@ -1,4 +1,4 @@
-"""The streams. The priors were built on none of their families."""
+"""The generated streams. The priors were built on none of their families."""
 
 import functools
 import importlib.util
@@ -13,6 +13,10 @@ from support.solvers import EVERY, LOCAL_SEARCH, PORTFOLIO
 SEED = 7001
 PEERS = ("two seeds", "parallel mode", "ReACTR", "rtac ReACTR", "rtac CPPL", "offline-tuned", "no priors", "one lane")
 OFFLINE = ("offline-tuned",)  # To show how much there is to gain where we gain least.
+
+
+class Unavailable(Exception):
+    """This solver or this machine does not have the contender, or the stream."""
 
 
 @functools.cache
@@ -33,6 +37,7 @@ class Stream:
     count: int = 100
     block: int = 1000
     limit_seconds: int | None = None
+    gap: float | None = None
     rivals: tuple[str, ...] = ()
     most_orders: int = 100
     is_scored: bool = True  # It counts in the geometric means.
@@ -40,6 +45,9 @@ class Stream:
     @property
     def kind(self):
         return next(kind for kind in [*EVERY, *LOCAL_SEARCH, PORTFOLIO] if kind.name == self.solver)
+
+    def arguments(self, path):
+        return self.kind.arguments(path, self.limit_seconds, **({"gap": self.gap} if self.gap else {}))
 
     def text(self, position, seed=SEED):
         family, scale = self.recipe(position)

@@ -35,8 +35,7 @@ class Recording:
         return [run for run in self.runs[family] if "features" in run]
 
     def features(self, family):
-        each = [run["features"] for run in self.instances(family)]
-        return {name: round(statistics.median(one[name] for one in each), 2) for name in each[0]}
+        return median_features(self.runs[family])
 
     def experience(self, without=()):
         families = [family for family in sorted(self.runs) if family not in without]
@@ -55,6 +54,11 @@ class Recording:
             "families": [{"features": self.features(one), "weights": thousandths(weights[one])} for one in families],
             "presets": presets,
         }
+
+
+def median_features(runs):
+    each = [run["features"] for run in runs if "features" in run]
+    return {name: round(statistics.median(one[name] for one in each), 2) for name in each[0]}
 
 
 def thousandths(numbers):

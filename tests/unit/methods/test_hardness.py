@@ -77,6 +77,13 @@ def test_the_users_settings_race_where_nothing_speaks_for_doing_without():
     assert lineup(plan, SMALL, 0, limit=0.1)[0] == {}
 
 
+def test_a_limit_that_calls_stay_well_within_leaves_the_only_lane_to_tuned_settings():
+    plan = simulate([(SMALL, {"a": -2, "b": -1})], 30) | {"safe_seconds": 2.0, "yardstick": 0.0}
+    for limit, role, latest_hatch in ((6, "tuned", 3.0), (3, "own", 0.3)):
+        race = chooser(plan, SMALL, 0, limit_seconds=limit).lineup()
+        assert next(iter(race.entrants)).role == role and race.own.start_seconds == pytest.approx(latest_hatch)
+
+
 def test_a_lower_bound_gives_the_mean_of_the_truncated_normal():
     fit = CensoredFit(np.array([[1.0]]), [], None, np.array([0.5]), np.array([True]))
     samples = np.random.default_rng(0).normal(0, 1, 400000)

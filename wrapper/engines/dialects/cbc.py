@@ -3,14 +3,16 @@
 import math
 import os
 import re
+import sys
 from collections.abc import Sequence
 
 from ...core.exits import StepAside
 from ...core.shapes import Configuration, Solver
+from ...instances.instance import DUALS, Instance
 from ...system.intake import Intake
 from ..answer import FAILED, NO_OPTIMUM, SOLVED, STOPPED, Answer
 from ..engine import STDOUT, Command, Slot, read_file
-from .mip import NUMBER, PRIVATE_SOLUTION, MipEngine, number_after
+from .mip import NUMBER, PRIVATE_SOLUTION, PRIVATE_START, MipEngine, number_after, write_lines
 
 _STATUSES = {
     b"Optimal": SOLVED,
@@ -19,8 +21,9 @@ _STATUSES = {
     b"Unbounded": NO_OPTIMUM,
     b"Stopped": STOPPED,
 }
-_SENSES = ("max", "maximize", "min", "minimize", "direction")
+_SENSES = {"max": -1, "maximize": -1, "min": 1, "minimize": 1}
 _HEAD_BYTES = 1 << 16  # Of a log: the part that tells how the model was read.
+_LP_FILES = {"-basisOut": "optimal.bas", "-saveSolution": "optimal.bin"}  # For the next start, and for the duals.
 _MAXIMISES = b"Switching back to maximization"
 
 
@@ -42,7 +45,8 @@ class CbcEngine(MipEngine):
         self._private: dict[int, str] = {}  # Positions in `_words` that name an output.
         self._read: dict[int, str] = {}  # Likewise, an input.
         self._solve_at: int | None = None
-        self._is_sense_given = False
+        self._sense = 0  # Unless it is given.
+        self.takes_start = True
         # A model without `-import` is read only as the first argument, so our settings follow it.
         self._first = int(bool(words) and not words[0].startswith("-") and self.inputs.take(words[0]))
         if self._first:
@@ -61,7 +65,7 @@ class CbcEngine(MipEngine):
         name, role = self.resolve([word.lower()], abbreviated=len(word) > 2)
         if role is None:
             raise StepAside("unsupported option")
-        self._is_sense_given |= name in _SENSES
+        self._sense = _SENSES.get(name, self._sense)
         if role == "quit":
             return len(self._words)
         if role == "action":
@@ -77,6 +81,8 @@ class CbcEngine(MipEngine):
             if position == len(self._words):
                 raise StepAside("unsupported arguments")
             value = self._words[position]
+        if name == "direction":
+            self._sense = _SENSES.get(value[:3].lower(), 1)
         if role in ("solution", "output"):
             if attached or self._solve_at is None:
                 raise StepAside("unusual output")
@@ -94,11 +100,16 @@ class CbcEngine(MipEngine):
         elif role == "input":
             self.add_input(value)
             self._read[position] = value
+            self.takes_start = False
             if name == "priorityin":  # A cost strategy would replace the user's priorities.
                 self.pinned["coststrategy"] = name
         else:
             self.note(name, role, value)
         return position + 1
+
+    def adapt_to(self, instance: Instance) -> None:
+        super().adapt_to(instance)
+        instance.sense = self._sense if self.is_lp() else 0
 
     def flags(self, configuration: Configuration) -> list[str]:
         return _flags(self.spelled_out(configuration))
@@ -112,12 +123,20 @@ class CbcEngine(MipEngine):
         solve = self._solve_at or 0
         if self.solution_name == PRIVATE_SOLUTION and slot.wants_solution:
             words[solve + 1 : solve + 1] = ["-solution", os.path.join(slot.folder, PRIVATE_SOLUTION)]
+        if self.is_lp() and slot.wants_solution:
+            words[solve + 1 : solve + 1] = [
+                word for flag, name in _LP_FILES.items() for word in (flag, os.path.join(slot.folder, name))
+            ]
+        if start := self.start_path(configuration, slot):  # It matches the names itself.
+            words[solve:solve] = ["-basisIn", start]
         overrides = self.overrides(slot)
         if overrides.get("threads") == 1:  # With 1, cbc would hand its nodes to a second thread.
             overrides["threads"] = 0
         words[solve:solve] = _flags(overrides)
         words[self._first : self._first] = self.flags(configuration)
-        return Command(self.binary + words)
+        return Command(
+            self.binary + words, prepare=lambda: start and write_lines(slot.folder, PRIVATE_START, [slot.basis])
+        )
 
     def answer(self, folder: str, exit_code: int) -> Answer:
         headline = read_file(os.path.join(folder, self.solution_name))[:200].partition(b"\n")[0]
@@ -135,7 +154,7 @@ class CbcEngine(MipEngine):
         log = self.log(folder)
         values = [sense * float(text) for text in re.findall(rb"(?m)^Cbc00\d\dI Integer solution of " + NUMBER, log)]
         values += map(float, re.findall(rb"Root node heuristics \S+ best " + NUMBER + b" in ", log))
-        if not values or self._is_sense_given:
+        if not values or self._sense:
             return Answer(status=STOPPED)
         return Answer(status=STOPPED, objective=values[-1], bound=-sense * math.inf)
 
@@ -151,10 +170,21 @@ class CbcEngine(MipEngine):
                 columns.clear()
             columns.append((index, b" ".join(name), value))
         is_renamed = all(name == b"x" + index for index, name, _ in columns)
-        return b"\n".join(b"%s %s" % (b"#" + index if is_renamed else name, value) for index, name, value in columns)
+        primal = b"\n".join(b"%s %s" % (b"#" + index if is_renamed else name, value) for index, name, value in columns)
+        return primal + DUALS + self._duals(folder) if self.is_lp() else primal
+
+    def _duals(self, folder: str) -> bytes:
+        """The file has two counts and the objective, then doubles: the rows' activities, their duals, and so on."""
+        saved = read_file(os.path.join(folder, _LP_FILES["-saveSolution"]))
+        size = 8 * int.from_bytes(saved[:4], sys.byteorder)
+        return saved[16 + size : 16 + 2 * size]
+
+    def basis(self, folder: str) -> str:
+        return os.fsdecode(read_file(os.path.join(folder, _LP_FILES["-basisOut"]))[:])
 
     def present(self, lines: bytes, folder: str) -> bytes:
-        lines = lines.replace(os.fsencode(f" -solution {os.path.join(folder, PRIVATE_SOLUTION)}"), b"")
+        for flag, name in {"-solution": PRIVATE_SOLUTION, "-basisIn": PRIVATE_START, **_LP_FILES}.items():
+            lines = lines.replace(os.fsencode(f" {flag} {os.path.join(folder, name)}"), b"")
         return super().present(lines, folder)
 
 

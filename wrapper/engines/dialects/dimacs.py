@@ -12,6 +12,7 @@ import zlib
 from ...core.exits import StepAside
 from ...core.shapes import Configuration, Parameter, Solver
 from ...core.typing import ClassVar
+from ...instances.instance import Instance
 from ...system.intake import Intake
 from ..answer import FAILED, SOLVED, UNSATISFIABLE, Answer
 from ..engine import FILES_LOST, SPOOL_ALIAS, STDOUT, Command, Engine, Output, Slot, is_shell_safe, read_file
@@ -85,8 +86,8 @@ class DimacsEngine(Engine):
                     self._pin(name := variable.removeprefix(prefix).lower(), value)
                     self.variables |= {variable: value} if name in self._options else {}
 
-    def read_header(self, comments: bytes) -> None:
-        if self._grammar.get("header_options") and b"--" in comments:
+    def adapt_to(self, instance: Instance) -> None:
+        if self._grammar.get("header_options") and b"--" in (comments := instance.comments):
             for negated, name, value in re.findall(r"--(no-)?([a-z0-9]+)(?:=(\w+))?", comments.decode("latin-1")):
                 self._pin(name, "0" if negated else value or "1")
 

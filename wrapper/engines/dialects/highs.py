@@ -5,10 +5,11 @@ import re
 
 from ...core.exits import StepAside
 from ...core.shapes import Configuration, Solver
+from ...instances.instance import DUALS
 from ...system.intake import Intake
 from ..answer import FAILED, NO_OPTIMUM, SOLVED, STOPPED, Answer
 from ..engine import STDOUT, Command, Slot, read_file
-from .mip import PRIVATE_SOLUTION, MipEngine, number_after, write_lines
+from .mip import PRIVATE_SOLUTION, PRIVATE_START, MipEngine, number_after, write_lines
 
 _STATUSES = {
     b"Optimal": SOLVED,
@@ -53,6 +54,7 @@ class HighsEngine(MipEngine):
 
         self.searches_in_parallel = given.get("parallel") == "on"
         self._starts = {name: given[name] for name in _INPUTS if given.get(name)}
+        self.takes_start = not self._starts
         for path in self._starts.values():
             self.add_input(path)
         if given.get("output_flag", "").lower() in ("false", "f", "off", "0"):
@@ -94,11 +96,19 @@ class HighsEngine(MipEngine):
     def command(self, configuration: Configuration, slot: Slot) -> Command:
         ours = self.overrides(slot) | {key: os.path.join(slot.folder, name) for key, name in self._files.items()}
         ours |= {name: self.inputs.source(path) for name, path in self._starts.items() if path in self.inputs.stand_ins}
+        if start := self.start_path(configuration, slot):
+            ours["read_basis_file"] = start
         lines = [line for line, name in zip(self._lines, self._names, strict=True) if name not in ours]
         values = {name: str(value).lower() for name, value in self.spelled_out(configuration).items()} | ours
         options = write_lines(slot.folder, _OPTIONS, lines + [f"{name}={value}" for name, value in values.items()])
         flags = [f"--{name}={value}" for name, value in self._flags.items() if name not in ours]
-        return Command([*self.binary, f"--model_file={self.instance_path()}", f"--options_file={options}", *flags])
+        argv = [*self.binary, f"--model_file={self.instance_path()}", f"--options_file={options}", *flags]
+        return Command(argv, prepare=lambda: start and self._write_start(slot))
+
+    def _write_start(self, slot: Slot) -> str:
+        from ...instances.mip.basis import basis_for
+
+        return write_lines(slot.folder, PRIVATE_START, [basis_for(self.instance_path(), slot.basis)])
 
     def answer(self, folder: str, exit_code: int) -> Answer:
         head = read_file(os.path.join(folder, self.solution_name))[:300]
@@ -114,10 +124,23 @@ class HighsEngine(MipEngine):
 
     def solution(self, folder: str) -> bytes:
         text = read_file(os.path.join(folder, self.solution_name))[:]
-        return text[text.index(b"# Columns") :].partition(b"\n")[2].partition(b"# Rows")[0]
+        primal, _, rest = text[text.index(b"# Columns") :].partition(b"\n")[2].partition(b"# Rows")
+        if not self.is_lp():
+            return primal
+        from array import array
+
+        duals = rest.partition(b"# Rows")[2].partition(b"# Basis")[0].split()[2::2]
+        return primal + DUALS + array("d", map(float, duals)).tobytes()
+
+    def basis(self, folder: str) -> str:
+        from ...instances.mip.basis import HEADER
+
+        text = read_file(os.path.join(folder, self.solution_name))
+        return os.fsdecode(text[start:]) if (start := text.rfind(HEADER.encode())) >= 0 else ""
 
     def hidden_lines(self, folder: str) -> list[str]:
         hidden = [f'Set option {name} to "{os.path.join(folder, self._files[name])}"' for name in self._unasked]
+        hidden.append(f'Set option read_basis_file to "{os.path.join(folder, PRIVATE_START)}"')
         return [*hidden, f"Writing the solution to {os.path.join(folder, PRIVATE_SOLUTION)}"]
 
     def present(self, lines: bytes, folder: str) -> bytes:

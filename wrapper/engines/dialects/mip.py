@@ -6,12 +6,14 @@ import re
 
 from ...core.exits import StepAside
 from ...core.shapes import Configuration, Solver
-from ...core.space import spell_out
+from ...core.space import START, for_lp, is_warm, spell_out
+from ...instances.instance import Instance
 from ...system.intake import Intake
 from ..answer import STOPPED, Answer
 from ..engine import STDOUT, Engine, Output, Slot, read_file
 
 PRIVATE_SOLUTION = "checked.sol"  # Written for the check alone, when the caller asked for no solution.
+PRIVATE_START = "start.bas"
 MOST_SETTINGS_BYTES = 1 << 20
 PROGRESS_BYTES = 1 << 14
 NUMBER = rb"([-+]?(?:\d+\.?\d*(?:[eE][-+]?\d+)?|inf))"
@@ -22,10 +24,11 @@ class MipEngine(Engine):
 
     instance_format = "mip"
     sample_name = "sample.lp"
-    sample = (
+    lp_sample = (
         "Maximize\n obj: 5 x + 4 y + 3 z\nSubject To\n a: 2 x + 3 y + z <= 5\n b: 4 x + y + 2 z <= 6.5\n"
-        "Bounds\n x <= 3\n y <= 3\n z <= 3\nGenerals\n x y z\nEnd\n"
+        "Bounds\n x <= 3\n y <= 3\n z <= 3\nEnd\n"
     )
+    sample = lp_sample.replace("End", "Generals\n x y z\nEnd")
     conclusion: bytes
     """Matches the first line of a log that tells of a result or an error."""
     progress_line: bytes
@@ -40,6 +43,17 @@ class MipEngine(Engine):
         self.searches_in_parallel = self._grammar.get("searches_in_parallel", False)
         self.relative_gap = self._grammar["default_gap"]
         self.keep_line_buffering(always=self.holds_back_log)
+
+    def adapt_to(self, instance: Instance) -> None:
+        if "lp" in self.solver and instance.looks_continuous():
+            self.solver, instance.is_lp = for_lp(self.solver), True
+
+    def is_lp(self) -> bool:
+        return "problem" in self.solver
+
+    def start_path(self, configuration: Configuration, slot: Slot) -> str:
+        """Where the lane is to find its basis; empty if it starts cold."""
+        return os.path.join(slot.folder, PRIVATE_START) if slot.basis and is_warm(configuration) else ""
 
     def resolve(self, words: list[str], abbreviated: bool) -> tuple[str, str | None]:
         """The full name and the role of a setting; None for one that the profile does not know."""
@@ -104,7 +118,10 @@ class MipEngine(Engine):
 
     def spelled_out(self, configuration: Configuration) -> Configuration:
         """What a lane is given for a configuration. A tuned one also gets the cure for the solver's known faults."""
-        return spell_out(self.solver["space"], configuration) | (self._grammar.get("cure", {}) if configuration else {})
+        values = spell_out(self.solver["space"], configuration)
+        if self.is_lp():
+            return values | self._grammar.get("with_start", {}) if values.pop(START, None) else values
+        return values | (self._grammar.get("cure", {}) if configuration else {})
 
     def overrides(self, slot: Slot) -> Configuration:
         """The lane's share of the user's limits, which must be set after the user's own settings."""

@@ -30,14 +30,18 @@ def quiet_highs() -> Any:
     return highs
 
 
-def read_with_highs(path: str, model: Linear) -> Linear:
-    """A warning means that something was dropped or guessed, so it counts as a failure."""
-    core, highs = highs_core(), quiet_highs()
-    if highs.readModel(path) != core.HighsStatus.kOk or highs.getHessianNumNz():
+def read_lp(path: str) -> tuple[Any, Any]:
+    """The reader and its model. A warning means that something was dropped or guessed, so it counts as a failure."""
+    highs = quiet_highs()
+    if highs.readModel(path) != highs_core().HighsStatus.kOk or highs.getHessianNumNz():
         raise Unreadable
-    lp = highs.getLp()
+    return highs, highs.getLp()
+
+
+def read_with_highs(path: str, model: Linear) -> Linear:
+    highs, lp = read_lp(path)
     types = list(map(int, lp.integrality_)) or [0] * lp.num_col_
-    integer = int(core.HighsVarType.kInteger)
+    integer = int(highs_core().HighsVarType.kInteger)
     if not lp.num_col_ or max(types) > integer:  # Semi-continuous columns are read differently by each solver.
         raise Unreadable
     model.names = lp.col_names_

@@ -49,21 +49,24 @@ class Linear(Content):
         return max([0.0, *forced])
 
     def check(self, solution: bytes, objective: float | None = None) -> bool:
-        """`solution` has a name, or `#` and an index, and a value on each line.
+        point = self.point(solution)
+        return bool(self.rows_at(point)) and self.has_objective(point, objective)
 
-        Integers are rounded first, since 1e-7 times 1e9 is not 0. So a row that has only integers is checked exactly.
+    def rows_at(self, point: list[float]) -> tuple[list[float], list[float]] | None:
+        """Each row's activity, and how far that may be off; None if the point is not feasible.
+
+        Its integers are rounded first, since 1e-7 times 1e9 is not 0. So a row of integers alone is checked exactly.
         """
-        point = self._point(solution)
         activity, slack, weight = ([0.0] * len(self.row_bounds) for _ in range(3))
         for index, value in enumerate(point):
             if not math.isfinite(value):
-                return False
+                return None
             is_integer = self.is_integer[index]
             if is_integer and abs(value - (value := round(value))) > INTEGRALITY:
-                return False
+                return None
             error, point[index] = (ROUNDING if is_integer else RELATIVE) * abs(value), value
             if not _is_within(value, self.column_bounds[index], ABSOLUTE + error):
-                return False
+                return None
             if value:
                 span = slice(self.starts[index], self.starts[index + 1])
                 for row, coefficient in zip(self.rows[span], self.values[span], strict=True):
@@ -71,10 +74,10 @@ class Linear(Content):
                     slack[row] += error * abs(coefficient)
                     weight[row] += 0 if is_integer else abs(coefficient)
         slack = [one + NOISE + ABSOLUTE * min(size, 1) for one, size in zip(slack, weight, strict=True)]
-        is_feasible = all(map(_is_within, activity, self.row_bounds, slack, strict=True))
-        return is_feasible and (objective is None or self._has_objective(point, objective))
+        return (activity, slack) if all(map(_is_within, activity, self.row_bounds, slack, strict=True)) else None
 
-    def _point(self, solution: bytes) -> list[float]:
+    def point(self, solution: bytes) -> list[float]:
+        """`solution` has a name, or `#` and an index, and a value on each line."""
         names = map("#{}".format, range(len(self.names))) if re.match(rb"#\d+ ", solution) else self.names
         column = {name.encode(): index for index, name in enumerate(names)}
         point = [0.0] * len(self.names)
@@ -85,8 +88,10 @@ class Linear(Content):
             raise Unreadable from None
         return point
 
-    def _has_objective(self, point: list[float], claimed: float) -> bool:
+    def has_objective(self, point: list[float], claimed: float | None) -> bool:
         """Solvers differ on the sign of the constant, and some report a maximum negated."""
+        if claimed is None:
+            return True
         terms = [cost * value for cost, value in zip(self.costs, point, strict=True)]
         slack = ABSOLUTE + RELATIVE * (sum(map(abs, terms)) + abs(self.offset))
         total = math.fsum(terms)

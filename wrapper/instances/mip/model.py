@@ -1,14 +1,20 @@
 """LP, MPS and NL files with the standard library: tier 0 features, from a sample of the text."""
 
+import mmap
+import re
+
 from ...core.exits import StepAside
 from ..compressed import open_instance, plain_bytes, samples
 from ..instance import CHECKED_BYTES_PER_SECOND, Content, Instance
+
+TAIL_BYTES = 4096
+_CLOSING_WORDS = b"end bin binary binaries gen general generals integers semi semis semi-continuous sos bounds".split()
 
 
 class Mip(Instance):
     def __init__(self, path: str) -> None:
         self._path = path
-        size = plain_bytes(path)
+        self.size = size = plain_bytes(path)
         self.lane_bytes = 20 * size
         self.check_seconds = size / CHECKED_BYTES_PER_SECOND
         try:
@@ -32,8 +38,22 @@ class Mip(Instance):
             "equal_share": _share(sum(word in (b"=", b"E") for word in relations), relations),
         }
 
+    def looks_continuous(self) -> bool:
+        """An LP file lists its integers last, after the bounds. An MPS file marks them among its columns or bounds."""
+        suffix = self._path.lower().rpartition(".")[2]
+        if suffix not in ("lp", "mps") or not self.size:
+            return False
+        with open(self._path, "rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as text:
+            if suffix == "mps":
+                bounds = text.rfind(b"\nBOUNDS") if text.find(b"INTORG") < 0 else None
+                return bounds is not None and (bounds < 0 or not re.compile(rb"\n +(?:BV|LI|UI) ").search(text, bounds))
+            lines = (line.partition(b"\\")[0].strip() for line in reversed(text[-TAIL_BYTES:].lower().splitlines()))
+            last = next((line for line in lines if line and line not in _CLOSING_WORDS), b"")
+            return b"=" in last or b"<" in last or b">" in last or last.endswith(b" free")
+
     def load(self) -> Content:
         from .content import Model
+        from .duality import LinearProgram
 
         if self._path.endswith(".nl"):
             from .nl import read_nl
@@ -41,7 +61,9 @@ class Mip(Instance):
             return read_nl(self._path, Model())
         from .highs_reader import read_with_highs
 
-        return read_with_highs(self._path, Model())
+        model = read_with_highs(self._path, LinearProgram() if self.is_lp else Model())
+        model.sense = self.sense or model.sense
+        return model
 
 
 def _share(count: int, among: list[bytes]) -> float:

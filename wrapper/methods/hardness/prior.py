@@ -10,8 +10,9 @@ from ...engines.discovery import read_experience
 from ..embedding import position
 from .terms import Array, Terms
 
-# The first three are in log seconds.
+# The first four are in log seconds.
 TERM_SD = 0.2  # How far a term's weight differs between families, where that was never measured.
+LP_TERM_SD = 0.5  # The choice of an algorithm or a start often changes an LP's time threefold.
 TOLL = 0.02  # Defaults are well tuned: a change that nothing speaks for is expected to cost this much.
 QUIRK_SD = 0.1  # What a configuration's values do only together.
 QUIRKS = 48  # How many random features stand for them.
@@ -36,7 +37,8 @@ class Prior:
         known = np.array([name in column for name in names])
         columns = [column[name] for name in names if name in column]
 
-        self.mean, self._sd = np.full(len(names), TOLL), np.full(len(names), TERM_SD)
+        term_sd = LP_TERM_SD if solver and "problem" in solver else TERM_SD
+        self.mean, self._sd = np.full(len(names), TOLL), np.full(len(names), term_sd)
         self._deviations = np.zeros((len(self._families), len(names)))
         if self._families:
             weights = np.array([family["weights"] for family in self._families])[:, columns] / 1000

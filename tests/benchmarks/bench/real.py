@@ -1,0 +1,61 @@
+"""Streams of other people's models. docs/streams.md gives their sources; the files stay outside the project."""
+
+import os
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+import platformdirs
+
+from benchmarks.bench.streams import Stream, Unavailable
+from support.harness import SHARED
+
+FOLDER = Path(os.environ.get("STREAMS") or platformdirs.user_cache_dir("solver-auto-streams")).absolute()
+
+
+@dataclass
+class RealStream(Stream):
+    """`source` names a folder of instances, which run in the order of their names."""
+
+    source: str = ""
+    is_lp: bool = False
+    is_held_out: bool = False  # Neither the priors nor any choice of design has seen it.
+
+    def write(self, folder):
+        """Links, since HiGHS's options are written beside its model."""
+        source, archive = FOLDER / self.source, SHARED / "streams" / f"{self.source}.tar.xz"
+        if not source.is_dir():
+            if not archive.exists():
+                raise Unavailable(f"{source} is missing; see docs/streams.md")
+            shutil.unpack_archive(archive, FOLDER)
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir(parents=True)
+        for path in sorted(source.iterdir())[: self.count]:
+            (folder / path.name).symlink_to(path)
+        return sorted(folder.iterdir())
+
+
+def _real(source, solver, count=30, rivals=("one lane",), **options):
+    return RealStream(f"{source}-{solver}", solver, None, count, rivals=rivals, most_orders=1, source=source, **options)
+
+
+REAL_STREAMS = [
+    _real("prize", "highs", 40),
+    _real("prize", "scip"),
+    _real("packing", "highs"),
+    _real("packing", "cbc", limit_seconds=10),
+    _real("roster", "highs", 20),
+    _real("uc-rts-12h", "highs", limit_seconds=20, gap=0.001),
+    _real("energy-lp", "highs", is_lp=True),
+    _real("energy-lp", "cbc", is_lp=True),
+    _real("scigrid", "highs", is_lp=True),
+    _real("miter-epfl", "cadical", 47),
+    _real("plan-ipc", "cadical"),
+    _real("clifford", "cadical", limit_seconds=15),
+    _real("nurses", "scip", is_held_out=True),
+    _real("ships", "highs", 12, is_held_out=True),
+    _real("cutstock", "highs", limit_seconds=5, is_held_out=True),
+    _real("dispatch", "highs", is_lp=True, is_held_out=True),
+    _real("osemosys", "cbc", is_lp=True, is_held_out=True),
+    _real("logistics", "cadical", is_held_out=True),
+]

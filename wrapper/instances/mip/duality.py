@@ -1,0 +1,70 @@
+"""A model without integers. Its duals prove an optimum, so no guard on the sizes of its numbers is needed."""
+
+import itertools
+import math
+from array import array
+from collections.abc import Iterable, Sequence
+from operator import mul
+
+from ...core.shapes import Scales
+from ..instance import DUALS, Content, Unreadable
+from .content import Model
+from .linear import ABSOLUTE, RELATIVE
+
+CANCELLATION = 1e-10  # Of the terms of a reduced cost: below this, it stands for zero.
+MOST_GAP = 1e-8  # Of the terms of the objective.
+
+
+class LinearProgram(Model):
+    def scales(self) -> Scales:
+        if any(self.is_integer):  # The first look at the file was misled, so its lanes have the wrong parameters.
+            raise Unreadable
+        return Content.scales(self) | {"sense": self.sense}
+
+    def check(self, solution: bytes, objective: float | None = None) -> bool:
+        """The primal solution is followed by `DUALS`, and a double for each row. Without a proof we cannot tell."""
+        primal, _, packed = solution.partition(DUALS)
+        point = self.point(primal)
+        if not (rows := self.rows_at(point)) or not self.has_objective(point, objective):
+            return False
+        duals = array("d", packed)
+        if len(duals) != len(self.row_bounds) or not self._is_proved(point, *rows, duals):
+            raise Unreadable
+        return True
+
+    def _is_proved(self, point: list[float], activity: list[float], slack: list[float], duals: Sequence[float]) -> bool:
+        """Whether the duality gap is nil. Solvers differ on the sign of the duals of a maximisation."""
+        terms = [*map(mul, self.values, map(duals.__getitem__, self.rows), strict=True)]
+        columns = [terms[start:end] for start, end in itertools.pairwise(self.starts)]
+        margins = [ABSOLUTE + RELATIVE * abs(value) for value in point]
+        allowed = MOST_GAP * sum(map(abs, map(mul, self.costs, point, strict=True)))
+        for sign in (1, -1):
+            reduced = [_reduced_cost(sign * cost, column) for cost, column in zip(self.costs, columns, strict=True)]
+            column_gap = _gap(sign * self.sense, reduced, point, self.column_bounds, margins)
+            if column_gap + _gap(sign * self.sense, duals, activity, self.row_bounds, slack) <= allowed:
+                return True
+        return False
+
+
+def _reduced_cost(cost: float, terms: list[float]) -> float:
+    reduced = cost - sum(terms)
+    return 0.0 if abs(reduced) <= CANCELLATION * sum(map(abs, terms)) < math.inf else reduced
+
+
+def _gap(
+    sense: int,
+    prices: Iterable[float],
+    values: Sequence[float],
+    bounds: Iterable[tuple[float, float]],
+    margins: Iterable[float],
+) -> float:
+    """What the objective could gain if each value moved to the bound that its price favours.
+
+    Solvers leave tiny prices on sides that have no bound. So a move is at most as long as the largest value.
+    """
+    reach = max([1.0, *map(abs, values)])
+    return sum(
+        abs(price) * max(min(value - low if sense * price > 0 else high - value, reach) - margin, 0)
+        for price, value, (low, high), margin in zip(prices, values, bounds, margins, strict=True)
+        if price
+    )
