@@ -1,5 +1,7 @@
 """Wrong MIP answers must not get out, even from a lane that is made to run a known bad setting."""
 
+import re
+
 import pytest
 
 from benchmarks import differential, mip_families
@@ -234,3 +236,15 @@ def test_a_model_whose_values_are_in_the_billions_is_not_tuned(shim):
     shim.explore(0)
     shim.agrees("m.lp", "-solve")
     assert [lane["configuration"] for lane in shim.races()[0]["lanes"] if lane["outcome"] == "won"] == [{}]
+
+
+@each(MIP, "cbc")
+@pytest.mark.parametrize(
+    ("configuration", "last"),
+    [({"dualpivot": "dantzig"}, "root"), ({"knapsackcuts": "off"}, "off"), ({"cutsonoff": "off"}, "off")],
+)
+def test_no_tuned_lane_separates_knapsack_covers_below_the_root(shim, configuration, last):
+    shim.wrap('echo "$@" > "$HOME/call"')
+    shim.force([configuration])
+    shim.agrees(*shim.arguments("feasible"), env={"SOLVER_AUTO_LANES": "1"})
+    assert re.findall(r"-(?:knapsackcuts|cutsonoff) (\w+)", (shim.root / "call").read_text())[-1] == last

@@ -120,8 +120,9 @@ class MipEngine(Engine):
         """What a lane is given for a configuration. A tuned one also gets the cure for the solver's known faults."""
         values = spell_out(self.solver["space"], configuration)
         if self.is_lp():
-            return values | self._grammar.get("with_start", {}) if values.pop(START, None) else values
-        return values | (self._grammar.get("cure", {}) if configuration else {})
+            has_start = values.pop(START, None)
+            return values | self._grammar.get("with_start", {}) if has_start else values
+        return self._grammar.get("cure", {}) | values if configuration else values
 
     def overrides(self, slot: Slot) -> Configuration:
         """The lane's share of the user's limits, which must be set after the user's own settings."""
