@@ -172,6 +172,16 @@ def test_integers_that_the_first_look_misses_leave_the_model_to_the_users_settin
 
 
 @with_lp_space
+def test_explain_repeats_a_lane_with_its_lp_parameters(shim):
+    tuned = {"cbc": {"scaling": "off"}, "highs": {"solver": "ipm"}}[shim.kind.name]
+    shim.force([tuned], is_lp=True)
+    ours = shim.run(*transport(shim, 0), env={"SOLVER_AUTO_LANES": "1"})
+    command = json.loads(shim.operator("explain", "--json").stdout)["command"]
+    assert ("-scaling off" in command or "solver=ipm" in command) and "cuts" not in command
+    assert shim.kind.verdict(shim.execute("sh", "-c", command).stdout) == shim.kind.verdict(ours.stdout) != []
+
+
+@with_lp_space
 def test_lps_are_learned_apart_and_the_commands_know_them(shim):
     shim.keep_learner_away()
     shim.agrees(*shim.arguments("feasible"))

@@ -9,6 +9,7 @@ from pathlib import Path
 from ..core.exits import Mistake, StepAside
 from ..core.settings import Settings
 from ..core.shapes import Configuration, LaneRecord, Record
+from ..core.space import for_lp, is_warm
 from ..engines.engine import LINE_BUFFERED, Engine, Slot
 from ..instances.compressed import fingerprint
 from ..system.inputs import InputChanged, stamp
@@ -19,7 +20,7 @@ from .lookup import dialect_of, frontend_for, sample_configurator
 def command_line(record: Record, lane: LaneRecord, settings: Settings) -> str:
     call, here = record["call"], os.getcwd()
     solver, configuration = lane.get("runs") or (record["workload"]["solver"], lane["configuration"])
-    arguments = call["arguments"]
+    arguments, is_lp = call["arguments"], "problem" in record["workload"]
     if "runs" in lane:
         arguments = dialect_of(solver).arguments_for(
             call["instance"].replace("-", "/dev/stdin", call["instance"] == "-")
@@ -29,9 +30,11 @@ def command_line(record: Record, lane: LaneRecord, settings: Settings) -> str:
         with contextlib.chdir(call["folder"]):
             _require_same_inputs(record)
             frontend = frontend_for(solver, Intake(arguments, dict(os.environ), call["script"]), settings)
+            if is_lp and "lp" in frontend.solver:
+                frontend.solver = for_lp(frontend.solver)
             steps = _steps(frontend, configuration, call["threads"], call["variables"])
     except InputChanged, StepAside, OSError:  # As when a modelling library has deleted its files.
-        with contextlib.suppress(Mistake), sample_configurator(solver, settings) as configurator:
+        with contextlib.suppress(Mistake), sample_configurator(solver, settings, is_lp=is_lp) as configurator:
             steps = _steps(configurator.request.frontend, configuration, call["threads"], call["variables"])
             advice = "put in your instance, and add your own options"
             return f"{_joined(steps)}  # The call's files are gone or have changed: {advice}."
@@ -39,6 +42,7 @@ def command_line(record: Record, lane: LaneRecord, settings: Settings) -> str:
     except Mistake:  # The solver is not on this machine.
         return ""
     line = _joined([f"cd {shlex.quote(call['folder'])}"] * (call["folder"] != here) + steps)
+    line += "  # This starts cold; the lane started from the last basis." * is_warm(configuration)
     return line + "  # With the instance on stdin." * (call["instance"] == "-")
 
 
