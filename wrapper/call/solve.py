@@ -15,6 +15,7 @@ from ..race.inspector import Inspector
 from ..race.progress import Progress
 from ..race.publish import Publication
 from ..race.runner import Runner
+from ..race.trust import hazards
 from ..state.home import Home, key_of
 from ..state.waking import overdue_records
 from ..system import disk
@@ -94,9 +95,11 @@ class _Call:
                     raise StepAside("solver error")
                 self.publication = Publication(frontend, lane, progress)
                 frontend.clear_outputs(lane.answer.folder)
-            deep = inspector.features()
+            deep, scales = inspector.features(), inspector.scales()
 
         record = recording.as_it_stands(lane, bool(signals.fatal))
+        if scales:
+            record["hazards"] = hazards(scales)
         if deep:
             record["deep_features"], record["deep_seconds"] = deep
         configurator.submit(record, recording.lanes())

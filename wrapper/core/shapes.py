@@ -94,6 +94,9 @@ class Scales(TypedDict):
     sense: int  # 1 to minimise, -1 to maximise.
 
 
+type Hazard = Literal["big M", "general integers"]
+
+
 class Steering(TypedDict):
     """What the operator has decided for one solver and workload name."""
 
@@ -162,6 +165,7 @@ class Record(TypedDict):
     features: Features
     deep_features: NotRequired[Features]
     deep_seconds: NotRequired[float]
+    hazards: NotRequired[list[Hazard]]  # If the instance was read.
     predicted: NotRequired[tuple[float, float, float]]  # Seconds: the ends of the interval, around the prediction.
     own_seconds: NotRequired[float]  # Predicted for the user's own settings.
     solo: NotRequired[bool]  # One lane had all the threads, where several could have shared them.

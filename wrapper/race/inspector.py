@@ -1,5 +1,6 @@
 """The child that reads the whole instance once, beside the lanes, for the deep features and the check."""
 
+import gc
 import json
 import math
 import os
@@ -146,6 +147,7 @@ class Inspector:
         for stream in (0, 1, 2):
             process.redirect(stream, os.devnull, os.O_RDWR)
         process.use_one_thread()
+        gc.disable()  # A model is many objects, and none of them garbage.
         # Whatever a compressed file holds, we must fail before the solver runs short of memory.
         process.limit_memory(max(machine.free_bytes(0) / 2, LEAST_BYTES))
         content = self._instance.load()

@@ -4,8 +4,9 @@ A check shows that a solution is feasible, but not that it is the best. The soak
 """
 
 import math
+from collections.abc import Collection
 
-from ..core.shapes import Configuration, Scales
+from ..core.shapes import Configuration, Hazard, Scales, Solver
 from ..core.space import cautious
 from ..engines.engine import Engine
 
@@ -25,12 +26,23 @@ def rules_out_tuning(engine: Engine, scales: Scales) -> bool:
 
 def nearest_trusted(engine: Engine, scales: Scales, configuration: Configuration) -> Configuration:
     """The nearest configuration that may answer. The empty one, the user's own settings, always may."""
-    if rules_out_tuning(engine, scales):
-        return {}
-    if scales["span"] >= DELICATE_SPAN:
-        configuration = cautious(engine.solver["space"], configuration)
-    if configuration and scales["has_general_integers"]:
-        return {**configuration, **engine.solver["grammar"].get("with_general_integers", {})}
+    return {} if rules_out_tuning(engine, scales) else guarded(engine.solver, hazards(scales), configuration)
+
+
+def hazards(scales: Scales) -> list[Hazard]:
+    """What an instance has that some parameters handle badly."""
+    found: dict[Hazard, bool] = {
+        "big M": scales["span"] >= DELICATE_SPAN,
+        "general integers": scales["has_general_integers"],
+    }
+    return [hazard for hazard, is_found in found.items() if is_found]
+
+
+def guarded(solver: Solver, against: Collection[Hazard], configuration: Configuration) -> Configuration:
+    if "big M" in against:
+        configuration = cautious(solver["space"], configuration)
+    if configuration and "general integers" in against:
+        return {**configuration, **solver["grammar"].get("with_general_integers", {})}
     return configuration
 
 

@@ -84,6 +84,18 @@ def test_a_limit_that_calls_stay_well_within_leaves_the_only_lane_to_tuned_setti
         assert next(iter(race.entrants)).role == role and race.own.start_seconds == pytest.approx(latest_hatch)
 
 
+def test_the_pool_keeps_to_what_may_answer_the_recent_instances():
+    parameters = SPACE["parameters"] | {"a": SPACE["parameters"]["a"] | {"risky": True}}
+    solver = SOLVER | {"space": SPACE | {"parameters": parameters}, "grammar": {"with_general_integers": {"d": 1}}}
+    simulator = Simulator(solver, {}, 2, Random(1))
+    assert "a" in lineup(simulate([(SMALL, {"a": -2, "b": -1})], 30, simulator=simulator), SMALL, None)[0]
+    for race in simulator.snapshot["races"][-3:]:
+        race["hazards"] = ["big M", "general integers"]
+    tuned = [entry["configuration"] for entry in replan(simulator.snapshot, solver, Random(1))["entries"]]
+    tuned.remove({})
+    assert tuned and all("a" not in one and one["d"] == 1 for one in tuned)
+
+
 def test_a_lower_bound_gives_the_mean_of_the_truncated_normal():
     fit = CensoredFit(np.array([[1.0]]), [], None, np.array([0.5]), np.array([True]))
     samples = np.random.default_rng(0).normal(0, 1, 400000)

@@ -1,14 +1,17 @@
 """Fit the hardness model, renew the pool, and reduce both to the plan that a call reads."""
 
 import math
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
+from itertools import chain
 from random import Random
 
 import numpy as np
 
-from ...core.shapes import Record, Snapshot, Solver, Space
+from ...core.shapes import Configuration, Record, Snapshot, Solver, Space
 from ...core.space import every_configuration, normalise
 from ...engines.answer import NO_OPTIMUM
+from ...race.trust import guarded
 from ..embedding import expand
 from ..evidence import observations, prediction_error
 from ..options import Options
@@ -50,7 +53,7 @@ def replan(snapshot: Snapshot, solver: Solver, space: Space, rng: Random) -> Pla
         return None
     model = fit_model(snapshot, solver, space, rng)
     memory["scales"] = model.scales
-    pool = snapshot["pool"] = renew(snapshot["pool"], model, snapshot["quarantine"], rng)
+    pool = snapshot["pool"] = renew(snapshot["pool"], model, snapshot["quarantine"], _guard(solver, space, races), rng)
     effects = model.effects([member["configuration"] for member in pool])
 
     typical = effects[0] @ model.points[-RECENT_CALLS:].mean(axis=0)
@@ -95,6 +98,13 @@ def replan(snapshot: Snapshot, solver: Solver, space: Space, rng: Random) -> Pla
         "solo_cost": _solo_cost(model, effects[0], races, memory.get("solos", [])),
         "safe_seconds": max(race["wall_seconds"] for race in recent) if is_safe else None,
     }
+
+
+def _guard(solver: Solver, space: Space, races: list[Record]) -> Callable[[Configuration], Configuration]:
+    """To the nearest configuration that may answer most recent instances. A race would start any other again."""
+    recent = [race["hazards"] for race in races[-RECENT_CALLS:] if "hazards" in race]
+    usual = [hazard for hazard, count in Counter(chain(*recent)).items() if 2 * count > len(recent)]
+    return lambda configuration: normalise(space, guarded(solver, usual, configuration))
 
 
 def _errors(races: list[Record], spread: float) -> list[float]:

@@ -4,6 +4,7 @@ Two lanes give one comparison a call, too few to find good offspring by racing t
 them first, and a member that it expects to be the best somewhere is safe from removal.
 """
 
+from collections.abc import Callable
 from random import Random
 
 import numpy as np
@@ -24,14 +25,22 @@ BROOD = 16  # How many offspring the model screens in one renewal.
 MOST_CHANGES = 2  # In one mutation. The model can judge only what lies near past races.
 
 
-def renew(pool: list[Member], model: Hardness, quarantine: list[Configuration], rng: Random) -> list[Member]:
+def renew(
+    pool: list[Member],
+    model: Hardness,
+    quarantine: list[Configuration],
+    guard: Callable[[Configuration], Configuration],
+    rng: Random,
+) -> list[Member]:
     """The next pool. The prior's founders always stay: the user's own settings, and presets without a family."""
     space = model.prior.space
     fixed = every_configuration(space)
-    founders = fixed or model.prior.founders
+    founders = fixed or [*map(guard, model.prior.founders)]
 
     def is_usable(configuration: Configuration) -> bool:
-        return configuration not in quarantine and allows(space, configuration)
+        return (
+            configuration not in quarantine and allows(space, configuration) and guard(configuration) == configuration
+        )
 
     known = [member["configuration"] for member in pool]
     members = pool + [newcomer(founder) for founder in _distinct(founders) if founder not in known]
@@ -46,7 +55,7 @@ def renew(pool: list[Member], model: Hardness, quarantine: list[Configuration], 
     summits = [permitted(space, climber.best(_tempered(model.term_weights(point), draw))) for draw, point in views]
     rated = [member["configuration"] for member in sorted(veterans, key=lambda member: -member["mu"])[:PARENTS]]
     brood = [_child(space, summits + rated, rng) for _ in range(BROOD)]
-    candidates = kept + list(filter(is_usable, summits + brood))
+    candidates = kept + list(filter(is_usable, map(guard, summits + brood)))
     effects = model.effects(candidates)
     favourites = _distinct([candidates[int(np.argmin(_tempered(effects, draw) @ point))] for draw, point in views])
 
