@@ -85,7 +85,9 @@ def _rivals(results, among):
         return f"{speedup(passes):.2f} ({cpu_share:.1f})"
 
     rows = [[contender, *(cell(stream, contender) for stream in streams)] for contender in list(CONTENDERS)[1:]]
-    return table(["Speed-up (CPU, of bare)", *(stream.name for stream in streams)], rows)
+    return table(
+        ["Speed-up (CPU, of bare)", *(stream.name for stream in streams)], [row for row in rows if any(row[1:])]
+    )
 
 
 def _summary(results, ours, samples):
