@@ -7,6 +7,7 @@ from random import Random
 import numpy as np
 import pytest
 
+from solver_auto.core.space import WARM
 from solver_auto.race.progress import QUIET_SECONDS
 from support.harness import PATIENCE_SECONDS
 from support.selection import each
@@ -150,8 +151,10 @@ def compare(shim, monkeypatch, caller, kind):
     enter(shim, monkeypatch)
     expected_status, expected = caller(shim.kind.name, shim.binary, kind)
     for attempt in range(2):  # From empty state, then with random configurations.
-        if attempt:
-            shim.explore(kind, shim.races()[-1]["workload"]["pinned"])
+        if attempt and "problem" in (workload := shim.races()[-1]["workload"]):
+            shim.force([WARM, {"presolve": "off"}], workload["pinned"], is_lp=True)
+        elif attempt:
+            shim.explore(kind, workload["pinned"])
         status, numbers = caller(shim.kind.name, shim.command, kind)
         assert status == expected_status
         if kind in ("optimal", "warm", "lp"):

@@ -69,13 +69,15 @@ def smuggle(shim, configuration, risky=False):
 @each(MIP)
 def test_no_known_hazard_lies_in_the_space(shim):
     space = shim.solver()["space"]
-    assert not [hazard for hazard in HAZARDS[shim.kind.name] if allows(space, hazard)]
+    without_presolve, *others = HAZARDS[shim.kind.name]
+    assert not [hazard for hazard in others if allows(space, hazard)]
+    assert not allows(space, without_presolve) or not cautious(space, without_presolve)  # It harms big-M models alone.
 
 
 @each(MIP)
 def test_a_plan_that_names_a_hazard_is_not_followed(shim):
     allowed = shim.explore(0)
-    shim.force([*HAZARDS[shim.kind.name], *allowed])
+    shim.force([*HAZARDS[shim.kind.name][1:], *allowed])
     shim.agrees(*shim.arguments("feasible"))
     assert shim.races()[0]["lanes"][0]["configuration"] == allowed[0]
 

@@ -81,7 +81,7 @@ def test_what_export_prints_the_solver_takes_and_add_reads_back(shim):
     assert shim.outcome(tuned) == shim.outcome(shim.bare(*shim.kind.arguments(model))) and "rror" not in tuned.stdout
     (shim.work / "champion").write_text(text, encoding="utf-8-sig", newline="\r\n")
     added = shim.operator("add", shim.kind.name, "champion")
-    cured = normalise(shim.solver()["space"], exported["configuration"] | shim.solver()["grammar"].get("cure", {}))
+    cured = normalise(shim.solver()["space"], shim.solver()["grammar"].get("cure", {}) | exported["configuration"])
     assert added.stderr == "" and shim.status()["workloads"][0]["steering"]["added"] == [cured]
 
 

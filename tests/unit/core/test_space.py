@@ -102,15 +102,15 @@ NEVER = {
     "minisat": "verb cpu-lim mem-lim dimacs",
     "kissat": "relaxed strict incremental conflicts decisions time quiet verbose statistics profile flushproof",
     "lingeling": "clim dlim plim memlim witness verbose log check druplig profile sleeponabort exitonabort",
-    "cbc": "direction cutoff ratio fixondj dualt primal objective allow increment max seconds cpp print output pre log "
-    "threads special more mipo testosi tighten strategy rens pfi local combine2",
+    "cbc": "direction cutoff ratio fixondj dualt primal objective allow increment max seconds cpp print output log "
+    "presolve threads special more mipo testosi tighten strategy rens pfi local combine2",
     "cplex": "mip/tolerances simplex/l simplex/t optimality benders mip/pool mip/limits/nodes "
     "mip/limits/sol mip/limits/tree timelimit mip/polish record read output work threads mip/strategy/file "
     "mip/strategy/sub tune preprocessing",
     "highs": "mip_rel mip_abs objective small large user mip_feas dual infinite time mip_max write output log threads "
-    "parallel mip_lifting presolve mip_root_presolve",
+    "parallel mip_lifting",
     "scip": "numerics exact reopt reading lp/check limits lp/iterlim display table write memory parallel concurrent "
-    "lp/threads heuristics/dualval presolving/maxrounds randomization conflict/restartnum branching/relpscost/pscost",
+    "lp/threads heuristics/dualval randomization conflict/restartnum branching/relpscost/pscost",
 }
 
 
@@ -120,6 +120,8 @@ def test_profiles_tune_only_search_parameters(name):
         profile = tomli.load(file)
     parameters = profile["parameters"]
     assert not [parameter for parameter in parameters if parameter.startswith(tuple(NEVER[name].split()))]
+    if "default_gap" in profile.get("grammar", {}):  # A MIP solver needs its whole presolve on a big-M model.
+        assert all(one["risky"] for key, one in parameters.items() if "presol" in key or "prepro" in key)
     assert all(parent in parameters for parameter in parameters.values() for parent in parameter.get("when", ()))
     for experience in map(read_experience, profile["experience"]):
         assert len({str(preset["values"]) for preset in experience["presets"]}) >= 3

@@ -95,7 +95,8 @@ class MipEngine(Engine):
                 self.cutoff = float(value)
         except ValueError:
             raise StepAside("unusual value") from None
-        if role == "unsupported" or (role == "only_off" and value.lower() != "off"):
+        is_cured = value.lower() in ("off", self._grammar.get("cure", {}).get(name))
+        if role == "unsupported" or (role == "only_off" and not is_cured):
             raise StepAside("unsupported option")
         self.limits_work |= role == "work_limit"
         if role in (None, "setting", "only_off", "threads", "gap", "absolute_gap"):
