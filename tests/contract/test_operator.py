@@ -65,6 +65,7 @@ def test_explains_command_repeats_the_winning_run_and_its_file(shim):
 
 @each(EVERY)
 def test_what_export_prints_the_solver_takes_and_add_reads_back(shim):
+    shim.keep_learner_away()  # It could change the champion between two exports.
     assert "nothing has been learned" in shim.operator("export", shim.kind.name).stderr
     shim.run(*shim.arguments("longer"))
     exported = data(shim, "export", shim.kind.name)

@@ -200,7 +200,7 @@ class Shim:
         space, rng = without(self._fitted["space"], pinned or {}), Random(seed)
         trusted = self._fitted["grammar"].get("with_general_integers", {})
         candidates = (normalise(space, mutate(space, {}, 8, rng) | trusted) for _ in range(20))
-        configurations = [one for one in candidates if one and not is_forbidden(space, one)][:2]
+        configurations = [*{str(one): one for one in candidates if one and not is_forbidden(space, one)}.values()][:2]
         self.force(configurations, pinned, level)
         return configurations
 
