@@ -49,6 +49,14 @@ def test_the_run_finds_what_cbcs_cure_prevents(shim):
     assert Soak(shim, 0).try_out(six_columns(), presets[:6])[1]
 
 
+@each(MIP, "highs")
+def test_a_step_that_is_lost_in_huge_costs_does_not_get_out(shim):
+    """This lane calls 2.866e12 optimal in HiGHS 1.15. The optimum is 2.865e12."""
+    configuration = {"mip_heuristic_run_feasibility_jump": False, "presolve": "off"}
+    counts, faults = Soak(shim, 0).try_out(generate(103148), [configuration], always_call=True)
+    assert counts["calls"] == 1 and faults == []
+
+
 def test_enumeration_and_another_engine_agree_on_the_models():
     compared = 0
     for model in map(generate, range(400)):

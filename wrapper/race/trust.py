@@ -14,6 +14,9 @@ from ..engines.engine import Engine
 DELICATE_SPAN = 1e5
 UNTUNED_SPAN = 1e10  # From here, not even cautious settings are trusted.
 UNTUNED_MAGNITUDE = 1e8  # From here, a double's rounding error nears the solvers' tolerance for feasibility.
+# From here, rounding swallows the margin on a cutoff, so a solution that is just one step better may be lost.
+HUGE_OBJECTIVE = 1e9
+LEAST_STEP = 1e-7  # Of such an objective: solvers print too few digits to show a smaller one.
 PRUNING_TOLERANCE = 1e-6, 0.0  # Absolute, and relative to the objective, where a profile does not say.
 
 
@@ -55,7 +58,9 @@ def _is_blurred(engine: Engine, scales: Scales, objective: float) -> bool:
     """Whether the improvements that the solver ignores include some that matter, and lie beyond the user's gap."""
     absolute, relative = engine.solver["grammar"].get("pruning_tolerance", PRUNING_TOLERANCE)
     gap = engine.absolute_gap + engine.relative_gap * abs(objective)
-    return bool(absolute + relative * abs(objective) > max(scales["resolution"] / 2, gap))
+    may_skip_step = abs(objective) >= HUGE_OBJECTIVE and max(gap, LEAST_STEP * abs(objective)) < scales["resolution"]
+    is_coarse = may_skip_step and scales["resolution"] < math.inf
+    return is_coarse or bool(absolute + relative * abs(objective) > max(scales["resolution"] / 2, gap))
 
 
 def _meets_cutoff(engine: Engine, sense: int, optimum: float) -> bool:

@@ -80,6 +80,17 @@ def test_duals_prove_each_optimum_and_no_worse_point(tmp_path):
     assert proved > 50 and refused > 25
 
 
+def test_a_tiny_cost_beside_a_large_one_still_counts(tmp_path):
+    (path := tmp_path / "model.lp").write_text(
+        "Minimize\n obj: 50 x + 5e-8 y\nSubject To\n c: x >= 1\nBounds\n y <= 9\nEnd\n"
+    )
+    (instance := Mip(str(path))).is_lp = True
+    content, duals = instance.load(), DUALS + array("d", [50]).tobytes()
+    assert content.check(b"x 1\ny 0" + duals)
+    with pytest.raises(Unreadable):
+        content.check(b"x 1\ny 6" + duals)
+
+
 def test_a_matched_basis_has_the_new_names_and_one_basic_variable_for_each_row():
     rng = Random(0)
     for _ in range(200):

@@ -9,10 +9,10 @@ from operator import mul
 from ...core.shapes import Scales
 from ..instance import DUALS, Content, Unreadable
 from .content import Model
-from .linear import ABSOLUTE, RELATIVE
+from .linear import ABSOLUTE, FINEST_SHARE, RELATIVE
 
 CANCELLATION = 1e-10  # Of the terms of a reduced cost: below this, it stands for zero.
-MOST_GAP = 1e-8  # Of the terms of the objective.
+MOST_GAP = 1e-8  # Of the terms of the objective. Tiny costs beside large ones make it less.
 
 
 class LinearProgram(Model):
@@ -37,7 +37,8 @@ class LinearProgram(Model):
         terms = [*map(mul, self.values, map(duals.__getitem__, self.rows), strict=True)]
         columns = [terms[start:end] for start, end in itertools.pairwise(self.starts)]
         margins = [ABSOLUTE + RELATIVE * abs(value) for value in point]
-        allowed = MOST_GAP * sum(map(abs, map(mul, self.costs, point, strict=True)))
+        size = sum(map(abs, map(mul, self.costs, point, strict=True)))
+        allowed = min(MOST_GAP * size, FINEST_SHARE * min(map(abs, filter(None, self.costs)), default=0.0))
         for sign in (1, -1):
             reduced = [_reduced_cost(sign * cost, column) for cost, column in zip(self.costs, columns, strict=True)]
             column_gap = _gap(sign * self.sense, reduced, point, self.column_bounds, margins)
