@@ -11,7 +11,7 @@ import click
 
 from ..core.exits import Mistake
 from ..core.settings import Settings
-from ..core.shapes import Configuration, Parameter, Space, Steering, Value
+from ..core.shapes import Configuration, Parameter, Solver, Space, Steering, Value
 from ..core.space import admits, is_forbidden, is_integer, normalise
 from ..state import files, snapshots
 from ..state.home import Home, key_of
@@ -116,12 +116,15 @@ def _configuration(
             of_sample = plain.request.frontend.pinned.items()
     texts = dict(one for one in frontend.pinned.items() if one not in of_sample) | words
     texts |= {"a limit": ""} if frontend.limit_seconds or frontend.limits_work else {}
-    space = frontend.solver["space"]
-    if (lp := frontend.solver.get("lp")) and texts.keys() & lp["space"]["parameters"].keys() - space[
-        "parameters"
-    ].keys():
-        space = lp["space"]
-    return _read(space, texts, may_skip)
+    return _read(_space_of(frontend.solver, texts), texts, may_skip)
+
+
+def _space_of(solver: Solver, texts: dict[str, str]) -> Space:
+    """That of LPs, if one of the names lies in it alone."""
+    if "lp" not in solver:
+        return solver["space"]
+    lp_only = solver["lp"]["space"]["parameters"].keys() - solver["space"]["parameters"].keys()
+    return solver["lp"]["space"] if lp_only & texts.keys() else solver["space"]
 
 
 def _read(space: Space, texts: dict[str, str], may_skip: bool) -> Configuration:
