@@ -131,10 +131,19 @@ def tune(shim, *arguments, env=()):
     return ended.returncode, json.loads(ended.stdout or "{}") | {"stderr": ended.stderr}
 
 
+def narrow_search(shim):
+    """To one choice, so that `tune` ends when it has tried everything, and not by the clock. Returns a value of it."""
+    parameters = shim.solver()["space"]["parameters"]
+    name = next(name for name, one in parameters.items() if "values" in one and "when" not in one)
+    shim.configure(f"strategy = 'x'\n[strategies.x]\nparameters = ['{name}']")
+    return name, next(one for one in parameters[name]["values"] if one != parameters[name].get("default"))
+
+
 @any_one(SAT)
 def test_tune_feeds_the_state_and_judges_on_instances_that_it_held_back(shim):
-    formulas(shim, 4)
-    code, result = tune(shim, "in", "--budget", "8s", "-j1")
+    formulas(shim, 4, "latin")
+    narrow_search(shim)
+    code, result = tune(shim, "in", "--budget", "1h", "-j1")
     (workload,), (judged,) = shim.status()["workloads"], result["judged"]
     assert (code, result["audited"], result["wrong"]) == (0, 1, [])
     assert workload["calls"] == 0 and workload["trials"] >= result["runs"] > 3
@@ -146,12 +155,12 @@ def test_tune_feeds_the_state_and_judges_on_instances_that_it_held_back(shim):
 @any_one(SAT)
 def test_the_audit_quarantines_a_champion_that_denies_a_model(shim):
     formulas(shim, 2, "latin")
-    shim.wrap(shim.if_tuned("echo 's UNSATISFIABLE'; exit 20"))
-    (name, parameter), *_ = shim.solver()["space"]["parameters"].items()
-    value = next(one for one in parameter["values"] if one != parameter.get("default"))
+    lie = shim.if_tuned("echo 's UNSATISFIABLE'; exit 20")
+    shim.wrap(f'case "$*" in *in/1.cnf*) {lie};; esac')  # That is the one held back.
+    name, value = narrow_search(shim)
     shim.operator("pin", shim.kind.name, f"{name}={value}")
-    code, result = tune(shim, "in", "--budget", "8s", "-j1")
-    assert code == 1 and len(result["wrong"]) == 1
+    code, result = tune(shim, "in", "--budget", "1h", "-j1")
+    assert code == 1 and result["wrong"] == ["in/1.cnf"]
     assert {name: value} in shim.status()["workloads"][0]["quarantined"]
 
 

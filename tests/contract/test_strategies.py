@@ -124,11 +124,11 @@ def test_the_regression_learns_on_the_fly_at_one_lane(shim):
 @any_one(SAT)
 def test_every_race_can_be_logged_as_csv(shim):
     shim.env |= {"SOLVER_AUTO_STRATEGY": "reactr", "SOLVER_AUTO_RACE_LOG": "races.csv"}
-    for name in ("=1+1, two.cnf", "plain.cnf"):
+    for name in ('=1+1 "two".cnf', "plain.cnf"):  # clasp would split a name at a comma.
         shim.agrees(shim.write("infeasible", name).name)
     with open(shim.work / "races.csv", newline="") as file:
         rows = list(csv.DictReader(file))
-    assert [row["instance"] for row in rows] == ["'=1+1, two.cnf"] * 2 + ["plain.cnf"] * 2
+    assert [row["instance"] for row in rows] == ['\'=1+1 "two".cnf'] * 2 + ["plain.cnf"] * 2
     lanes = [lane for race in shim.races() for lane in race["lanes"]]
     assert [json.loads(row["configuration"]) for row in rows] == [lane["configuration"] for lane in lanes]
     assert "needed" in shim.operator("reduce", shim.kind.name).stderr
