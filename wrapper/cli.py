@@ -11,7 +11,8 @@ from .system import process
 
 # Each is the function `command` of its module, or of that name in the module given. Only the one that runs is loaded.
 COMMANDS = {
-    **{name: name for name in ("status", "explain", "predict", "report", "doctor", "batch", "tune", "learn", "export")},
+    **{name: name for name in ("compare", "status", "history", "explain", "predict", "report", "doctor")},
+    **{name: name for name in ("batch", "tune", "learn", "export")},
     **dict.fromkeys(("pin", "ban", "add"), "steer"),
     **dict.fromkeys(("snapshot", "forget", "dump", "merge"), "transfer"),
     **{name: name for name in ("link", "profile", "completion", "train", "replay", "features", "reduce")},

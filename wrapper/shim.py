@@ -1,5 +1,6 @@
 """The `*-auto` commands, and their one fallback: becoming the real solver."""
 
+import math
 import os
 import sys
 
@@ -9,15 +10,15 @@ from .call.solve import solve
 from .core.exits import Interrupted, StepAside, reason_for
 from .core.settings import Settings
 from .core.typing import NoReturn
-from .engines.discovery import PORTFOLIO, VISITED, find_binary, not_found
-from .state.home import Home
+from .engines.discovery import VISITED, find_binary, not_found
+from .state.home import NOT_FOUND, Home
 from .state.waking import MOST_ASIDES, wake_learner
 from .system import machine, process
 from .system.intake import Intake
 
 GENERIC = "solver-auto-shim"
-NOT_FOUND = 127
-NOT_RUNNABLE = 126
+NOT_FOUND_CODE = 127
+NOT_RUNNABLE_CODE = 126
 
 
 def run(name: str) -> NoReturn:
@@ -33,29 +34,37 @@ def run(name: str) -> NoReturn:
 
 def answer(name: str, intake: Intake, settings: Settings, home: Home) -> NoReturn:
     if (binary := find_binary(name, settings, intake.environment)) is None:
-        _refuse(f"{name}-auto: {not_found(name, settings)}", NOT_FOUND)
+        # A modelling library may swallow our message. `status` and `doctor` then show it.
+        home.count_aside(name, NOT_FOUND, settings.tags() | {"path": intake.environment.get("PATH", "")})
+        _refuse(f"{name}-auto: {not_found(name, settings)}", NOT_FOUND_CODE)
     try:
         if settings.mode == "off" or settings.problems:
             raise StepAside("missing snapshot" if settings.lacks_snapshot else "mistake in the settings")
         if None in (sys.stdin, sys.stdout, sys.stderr):
             raise StepAside("closed standard stream")
-        publication, overdue = solve(open_frontend(name, binary, intake, settings, home), intake, settings, home)
+        frontend = open_frontend(name, binary, intake, settings, home)
+        publication, overdue = solve(frontend, binary, intake, settings, home)
     except Interrupted as interrupted:
         process.end_like(-interrupted.number)
     except Exception as error:
-        home.count_aside(name, reason_for(error))
+        home.count_aside(name, reason_for(error), settings.tags())
         wake_learner(home, MOST_ASIDES)
     else:
         exit_code = publication.deliver()
-        wake_learner(home, overdue=overdue)
+        wake_learner(home, 1 if overdue else MOST_ASIDES, overdue or math.inf)
         process.end_like(exit_code)
 
     if changed := intake.inputs.changed():
         _refuse(f"{name}-auto: {changed[0]} has changed, so the real solver cannot take over; solve it again", 1)
     try:
-        os.execve(binary[0], binary + intake.replay(), intake.environment)
+        arguments = intake.replay()
+        if name == "sat":
+            from .engines.dialects.sat_options import respelled
+
+            arguments = respelled(arguments, os.path.basename(binary[0]))
+        os.execve(binary[0], binary + arguments, intake.environment)
     except OSError as error:
-        _refuse(f"{name}-auto: cannot run {binary[0]}: {error.strerror}", NOT_RUNNABLE)
+        _refuse(f"{name}-auto: cannot run {binary[0]}: {error.strerror}", NOT_RUNNABLE_CODE)
 
 
 def _refuse(message: str, exit_code: int) -> NoReturn:
@@ -69,8 +78,8 @@ def main() -> NoReturn:
     name = next((name for name in names if name != GENERIC), "").removesuffix("-auto")
     if not name:
         _refuse(f"{GENERIC}: call me through a link that `solver-auto link` has made", 2)
-    if name == PORTFOLIO and sys.argv[1:] in (["-h"], ["--help"]):
-        print("usage: sat-auto [INSTANCE [PROOF]]\nRaces the installed SAT solvers. See solver-auto-shims(1).")
+    if name == "sat" and sys.argv[1:] in (["-h"], ["--help"]):
+        print("usage: sat-auto [OPTIONS] [INSTANCE [PROOF]]\nRaces the installed SAT solvers. See sat-auto(1).")
         sys.exit(0)
     run(name)
 

@@ -49,7 +49,7 @@ def shims(folder):
 
 
 def libraries(folder):
-    from contract.test_callers import with_pulp, with_pyomo
+    from support.callers import with_pulp, with_pyomo
 
     os.environ["SOLVER_AUTO_HOME"] = str(folder / "state")
     for caller, names in ((with_pulp, "cbc glpsol highs scip"), (with_pyomo, "cbc glpsol scip")):

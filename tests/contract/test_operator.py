@@ -4,7 +4,6 @@ import json
 import os
 import re
 import shutil
-from html.parser import HTMLParser
 from pathlib import Path
 from random import Random
 
@@ -15,6 +14,7 @@ from solver_auto.core.breeding import mutate
 from solver_auto.core.space import normalise
 from solver_auto.state import files
 from support.harness import SCRIPTS
+from support.pages import Page
 from support.selection import any_one, each
 from support.solvers import EVERY, LOCAL_SEARCH, MIP, SAT
 
@@ -190,26 +190,12 @@ def test_predict_solves_nothing_and_says_what_it_does_not_know(shim):
 
 
 @each(MIP, "cbc")
-def test_status_gives_a_lower_bound_and_the_quality_at_a_limit(shim):
+def test_status_gives_the_quality_at_a_limit(shim):
     shim.run(*shim.arguments("endless", seconds=1))
     (workload,) = shim.status()["workloads"]
-    assert workload["saved"]["is_lower_bound"] and workload["saved"]["own_runs"] == workload["stopped"] == 1
+    assert workload["saved"] is None and workload["stopped"] == 1
     assert workload["quality"]["gap"] <= workload["quality"]["own_gap"]
-    assert re.search("saved +at least .*\n +quality", shim.operator("status").stdout)
-
-
-class Page(HTMLParser):
-    def __init__(self, path):
-        super().__init__()
-        self.tags, self.links, self.text = [], [], ""
-        self.feed(path.read_text())
-
-    def handle_starttag(self, tag, attributes):
-        self.tags.append(tag)
-        self.links += [value for name, value in attributes if name.endswith(("href", "src")) and value[0] != "#"]
-
-    def handle_data(self, text):
-        self.text += text
+    assert re.search("speed +too early .*\n +quality", shim.operator("status").stdout)
 
 
 @any_one(SAT)

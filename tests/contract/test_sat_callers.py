@@ -1,7 +1,6 @@
 """`sat-auto`, MiniSat's own ways, and the programs that call SAT solvers."""
 
 import gzip
-import itertools
 import json
 import os
 import re
@@ -57,21 +56,37 @@ def test_sat_auto_races_only_solvers_that_can_read_the_file_and_write_the_proof(
 
 
 @each(SAT, "cadical")
-def test_every_solver_gets_a_turn_beside_the_lead_and_your_own_settings_come_last(shim):
+def test_the_lead_runs_on_when_your_own_settings_take_the_other_lane(shim):
     def has_own_lane():
         markers = filter(None, map(files.read_or_none, shim.home.glob("running/*.json")))
-        return any(not marker["lanes"][-1]["configuration"] for marker in markers)
+        return any(lane["is_own"] for marker in markers for lane in marker["lanes"])
 
     shim.keep_learner_away()
-    names, call = members(shim), shim.start(shim.write("endless"), program=PORTFOLIO)
+    call = shim.start(shim.write("endless"), program=PORTFOLIO)
     wait_until(has_own_lane)
     call.terminate()
     call.wait()
     lead, *others = [race for race in shim.races() if race["workload"]["solver"] == "sat"][-1]["lanes"]
-    assert {lane["configuration"].get("solver") for lane in (lead, *others)} == {*names, None}
-    assert lead["start_seconds"] + lead["wall_seconds"] > others[-1]["start_seconds"]
-    for earlier, later in itertools.pairwise(others):
-        assert earlier["start_seconds"] + earlier["wall_seconds"] <= later["start_seconds"] + 2e-4  # Each is rounded.
+    assert lead["start_seconds"] + lead["wall_seconds"] > others[-1]["start_seconds"] and len(others) <= 2
+
+
+@each(SAT, "cadical")
+def test_sat_auto_races_with_the_options_of_cadical_and_kissat(shim):
+    shim.keep_learner_away()
+    solver = members(shim)[-1] if members(shim)[-1] not in ("probSAT", "ubcsat") else "cadical"
+    shim.operator("pin", "sat", f"solver={solver}")
+    for limit in (["-t", "1"], ["--time=1"]):
+        ours = shim.execute(PORTFOLIO, *limit, "-q", shim.write("endless"))
+        assert (ours.returncode, ours.stdout) == (0, "s UNKNOWN\n")
+    assert shim.execute(PORTFOLIO, "--conflicts=10", shim.write("endless")).returncode == 0
+    assert shim.execute(PORTFOLIO, "-q", "-n", "--sat", shim.write("feasible")).stdout == "s SATISFIABLE\n"
+    path = shim.write("infeasible")
+    for option in ("--no-binary", "--binary=false"):
+        assert shim.execute(PORTFOLIO, option, path, "proof").returncode == 20
+        assert (proof := (shim.work / "proof").read_bytes()).isascii() and refutes(proof, path.read_text())
+    assert shim.status()["stepped_aside"] == {}
+    # CaDiCaL itself would refuse Kissat's spelling.
+    assert shim.execute(PORTFOLIO, "--time=9", path, env={"SOLVER_AUTO_MODE": "off"}).returncode == 20
 
 
 @each([MINISAT])

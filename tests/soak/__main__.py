@@ -9,11 +9,14 @@ from collections import Counter
 
 from tqdm import tqdm
 
+from soak.portfolio import PortfolioSoak
+from soak.run import Soak
 from soak.workers import soak
 from support.solvers import GLPSOL, MIP
 
 KINDS = {kind.name: kind for kind in [*MIP, GLPSOL]}
 KINDS |= {f"{name}-lp": KINDS[name] for name in ("cbc", "highs")}  # The same models without their integers.
+KINDS |= dict.fromkeys(["mip", "mip-lp"], KINDS["cbc"])
 
 parser = argparse.ArgumentParser(prog="soak", description=__doc__)
 parser.add_argument("solvers", nargs="*", choices=KINDS, help="default: all that are installed")
@@ -30,7 +33,8 @@ for name in arguments.solvers or KINDS:
     seeds = range(arguments.seed, arguments.seed + (arguments.count or (20_000 if name == "cbc" else 5_000)))
     total = Counter({"calls worse than bare": 0})
     with tqdm(desc=name, total=len(seeds), disable=None) as bar:
-        for counts, faults in soak(kind, binary, arguments.configurations, name != kind.name, seeds, arguments.jobs):
+        method, is_lp = PortfolioSoak if name.startswith("mip") else Soak, name.endswith("-lp")
+        for counts, faults in soak(method, kind, binary, arguments.configurations, is_lp, seeds, arguments.jobs):
             total.update(counts)
             total["calls worse than bare"] += len(faults)
             bar.update(counts["models"])

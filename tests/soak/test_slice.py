@@ -5,10 +5,11 @@ from collections import Counter
 import pytest
 
 from soak.model import Model
+from soak.portfolio import PortfolioSoak
 from soak.run import Soak
 from soak.shapes import generate
 from solver_auto.state import files
-from support.selection import each
+from support.selection import any_one, each
 from support.solvers import GLPSOL, MIP
 
 SLICE = {"cbc": 60, "cplex": 10}
@@ -36,6 +37,14 @@ def test_no_call_on_an_lp_is_worse_than_a_right_bare_answer(shim):
     counts, faults = zip(*map(Soak(shim, 2, is_relaxed=True).run, range(30)), strict=True)
     total = sum(counts, Counter())
     assert not any(faults) and total["calls"] and total["lanes right"] > 0.8 * total["lanes"]
+
+
+@any_one(MIP)
+@pytest.mark.filterwarnings("ignore:.*use of fork")
+def test_no_call_of_mip_auto_is_worse_than_a_right_answer_of_cbc(shim):
+    counts, faults = zip(*map(PortfolioSoak(shim, 2).run, range(30)), strict=True)
+    total = sum(counts, Counter())
+    assert not any(faults) and total["calls"] and total["lanes right"] > 0.6 * total["lanes"]
 
 
 @each(MIP, "cbc")

@@ -6,10 +6,9 @@ from ..core.paths import config_path
 from ..core.settings import Settings
 from ..core.typing import Any
 from ..state import files
-from ..state.home import Home
+from ..state.home import CONFIG_COPY, Home
 
 MOST_BYTES = 1 << 20
-COPY = "config"
 
 
 def read_settings(config: dict[str, Any], environ: dict[str, str], text: str = "") -> Settings:
@@ -27,7 +26,7 @@ def load_settings(environ: dict[str, str]) -> Settings:
     try:
         found = os.stat(path)
         # The file may move the state folder, so its copy is kept where the environment alone puts that folder.
-        cache = Home(settings.live_home).cache_path(f"{COPY}-{files.digest(path)}")
+        cache = Home(settings.live_home).cache_path(f"{CONFIG_COPY}-{files.digest(path)}")
         # The copy names programs to run. Nobody who made the state folder elsewhere can know this stamp.
         stamp = [found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns]
         with open(path, "rb") as file:

@@ -31,8 +31,12 @@ class Configurator:
         home: Home,
         engine: Engine | None = None,
         may_start_warm: bool = False,
+        basis: str = "",
     ) -> None:
-        """Only a call may start from the last basis. Offline, that would be the optimum of the same instance."""
+        """Only a call may start from the last basis. Offline, that would be the optimum of the same instance.
+
+        The engines of a portfolio are given its `basis`.
+        """
         self.request, self.settings, self.home = request, settings, home
         engine = engine or request.frontend
         self.solver = solver = engine.solver
@@ -44,7 +48,7 @@ class Configurator:
             "strategy": settings.strategy,
         }
         self.options = Options(settings.strategy)
-        self.basis, self._keeps_basis = "", "problem" in solver and may_start_warm and not request.is_repeatable
+        self.basis, self._keeps_basis = basis, "problem" in solver and may_start_warm and not request.is_repeatable
         if "problem" in solver:
             self.workload["problem"] = solver["problem"]
         self._steering = home.steering(solver["name"], settings.workload)
@@ -76,7 +80,9 @@ class Configurator:
 
         def member(name: str) -> Chooser | None:
             if name not in self._members:
-                self._members[name] = Configurator(self.request, self.settings, self.home, engines[name])
+                self._members[name] = Configurator(
+                    self.request, self.settings, self.home, engines[name], basis=self.basis
+                )
             ours = self._members[name]
             if not ours.space["parameters"]:
                 return None
@@ -87,6 +93,7 @@ class Configurator:
             engine=self.solver["name"] if self.solver["name"] in engines else next(iter(engines)),
             space=self.space,
             presets=self.solver["presets"],
+            experience=self.solver["experience"],
             features=features,
             fingerprint=self.request.fingerprint,
             pinned=self._steering["pinned"],
@@ -146,6 +153,7 @@ def lane_entry(lane: Lane, is_published: bool = False) -> LaneRecord:
     entry, entrant = lane.record(is_published), lane.entrant
     if entrant.choice is not None:
         entry |= {"configuration": entrant.choice, "runs": (entrant.engine, entrant.configuration), "blamed": False}
+        entry["is_own"] = lane.is_own
         if entry["outcome"] == "failed" and not lane.is_own:
             entry["outcome"] = "doubted"
     return entry

@@ -6,7 +6,7 @@ import time
 from ..core.exits import StepAside
 from ..core.settings import Settings
 from ..core.shapes import Solver
-from ..engines.discovery import PORTFOLIO, profile_path
+from ..engines.discovery import PORTFOLIOS, profile_path
 from ..engines.engine import Engine, dialect
 from ..instances.instance import MOST_BYTES
 from ..state.home import Home
@@ -19,10 +19,10 @@ ROOM_CHECK_BYTES = 4 << 20  # A stream may be endless, so the disk is asked this
 
 
 def open_frontend(name: str, binary: list[str], intake: Intake, settings: Settings, home: Home) -> Engine:
-    if name == PORTFOLIO:
-        from .portfolio import open_portfolio
+    if name in PORTFOLIOS:
+        from .portfolio import open_mip, open_sat
 
-        return open_portfolio(binary, intake, settings, home)
+        return (open_sat if name == "sat" else open_mip)(binary, intake, settings, home)
     solver = known_solver(name, binary, home) or _surveyed(name, binary, intake, home)
     return dialect(solver["dialect"])(solver, binary, intake)
 

@@ -25,12 +25,16 @@ class Recording:
     def __init__(
         self, configurator: Configurator, intake: Intake, runner: Runner, chooser: Chooser, capacity: Capacity
     ) -> None:
-        self._home, self._intake = configurator.home, intake
+        self._home, self._intake, self._label = configurator.home, intake, configurator.settings.label
         self._runner, self._chooser, self._capacity = runner, chooser, capacity
         self.record = configurator.new_record(chooser.context.features)
         self.record["startup_seconds"] = round(time.process_time(), 4)
         if runner.lineup.is_solo:
             self.record["solo"] = True
+        if chooser.alone_seconds:
+            self.record["began_alone"] = True
+        if limit_seconds := chooser.context.limit_seconds:
+            self.record["limit_seconds"] = limit_seconds
         self._mark_seconds, self._marker = FIRST_MARK_SECONDS, ""
 
     def __enter__(self) -> Recording:
@@ -74,6 +78,10 @@ class Recording:
             "threads": runner.lanes[-1].entrant.threads,
             "width": self._capacity.describe(runner.lineup, runner.lanes),
         }
+        if self._label:
+            record["call"]["label"] = self._label
+        if any(frontend.given_gaps()):
+            record["call"]["gaps"] = [frontend.relative_gap, frontend.absolute_gap]
         if chooser.is_familiar():
             forecasts = [chooser.forecast(lane["configuration"]) for lane in record["lanes"]]
             for lane, forecast in zip(record["lanes"], forecasts, strict=True):
@@ -81,6 +89,4 @@ class Recording:
                     lane["predicted_seconds"] = round(forecast[1], 4)
             if forecasts and (first := forecasts[0]):
                 record["predicted"] = round(first[0], 4), round(first[1], 4), round(first[2], 4)
-            if own := chooser.forecast({}):
-                record["own_seconds"] = round(own[1], 4)
         return record

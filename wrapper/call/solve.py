@@ -7,13 +7,14 @@ import os
 from ..core.exits import StepAside, reason_for
 from ..core.settings import Settings
 from ..core.shapes import Record
+from ..engines.answer import Answer
 from ..engines.engine import Engine
 from ..engines.request import open_request
 from ..methods.chooser import features_for
 from ..race.capacity import Capacity
 from ..race.inspector import Inspector
 from ..race.progress import Progress
-from ..race.publish import Publication
+from ..race.publish import Publication, open_outputs
 from ..race.runner import Runner
 from ..race.trust import hazards
 from ..state.home import Home, key_of
@@ -31,22 +32,36 @@ from .recording import Recording
 RERUN_SECONDS = 2
 
 
-def solve(frontend: Engine, intake: Intake, settings: Settings, home: Home) -> tuple[Publication, float]:
-    """Also returns how many waiting records would be too many to leave to a learner that may not outlive us."""
+def solve(
+    frontend: Engine, binary: list[str], intake: Intake, settings: Settings, home: Home
+) -> tuple[Publication, float]:
+    """Also returns how many waiting records would be too many to leave to a learner that may not outlive us.
+
+    That is 0 for a stored answer, which leaves nothing to learn.
+    """
     call = _Call(frontend, intake, settings, home)
     try:
         with Signals() as signals, Scratch() as scratch:
             spool(frontend, intake, signals, scratch)
+            reuse = None
+            if settings.reuse_bytes:
+                from .reuse import Reuse
+
+                if stored := (reuse := Reuse(frontend, binary, intake, settings, home)).replay():
+                    return stored, 0
             while not call.publication:
                 intake.inputs.provide(scratch.path)
                 with contextlib.suppress(InputChanged):  # The race starts again, on our copy.
-                    call.race(signals, scratch)
+                    answer = call.race(signals, scratch)
+            if reuse:
+                with contextlib.suppress(OSError):
+                    reuse.keep(answer)
     except Exception as error:
         if isinstance(error, LookupError | TypeError | ValueError) and call.plan_path and home.writable:
             disk.remove(call.plan_path)  # It may be of another shape within, and is made again from the next record.
         if not call.publication:
             raise
-        home.count_aside(frontend.solver["name"], f"answered, but not recorded; {reason_for(error)}")
+        home.count_aside(frontend.solver["name"], f"answered, but not recorded; {reason_for(error)}", settings.tags())
     return call.publication, call.overdue
 
 
@@ -58,7 +73,7 @@ class _Call:
         self.publication: Publication | None = None
         self.overdue, self.plan_path = math.inf, ""
 
-    def race(self, signals: Signals, scratch: Scratch) -> None:
+    def race(self, signals: Signals, scratch: Scratch) -> Answer:
         frontend, settings = self._frontend, self._settings
         request = open_request(frontend, is_repeatable=settings.mode == "frozen")
         configurator = Configurator(request, settings, self._home, may_start_warm=True)
@@ -93,7 +108,8 @@ class _Call:
                 lane = runner.result()
                 if lane.answer.verdict == "failed" and self._may_rerun(runner):
                     raise StepAside("solver error")
-                self.publication = Publication(frontend, lane, progress)
+                self.publication = Publication(frontend, lane.answer, open_outputs(frontend, lane.answer))
+                self.publication.go_on_from(progress, lane)
                 frontend.clear_outputs(lane.answer.folder)
             deep, scales = inspector.features(), inspector.scales()
 
@@ -102,11 +118,12 @@ class _Call:
             record["hazards"] = hazards(scales)
         if deep:
             record["deep_features"], record["deep_seconds"] = deep
+        with contextlib.suppress(OSError):
+            self._log_and_keep(record)
         configurator.submit(record, recording.lanes())
         configurator.keep_basis(lane)
         self.overdue = overdue_records(configurator.plan["calls"] if configurator.plan else 0, record["wall_seconds"])
-        with contextlib.suppress(OSError):
-            self._log_and_keep(record)
+        return lane.answer
 
     def _may_rerun(self, runner: Runner) -> bool:
         """Not if the real solver could no longer be given the same input under the same name."""
@@ -130,4 +147,5 @@ class _Call:
             outputs = [output.path for output in frontend.outputs.values()]
             folder = kept.folder_of(self._home, frontend.solver["name"], settings.workload)
             parcel = Parcel(intake.arguments, intake.script, os.getcwd(), outputs)
-            kept.keep(folder, record["fingerprint"], parcel, frontend.spool, settings.keep)
+            if copy := kept.keep(folder, record["fingerprint"], parcel, frontend.spool, settings.keep):
+                record["call"]["kept"] = copy

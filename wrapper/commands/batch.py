@@ -13,7 +13,7 @@ import click
 from ..core.exits import Mistake, StepAside
 from ..core.settings import Settings
 from ..engines.answer import FAILED, KILLED, REFUSED, SOLVED
-from ..engines.discovery import PORTFOLIO, find_binary, not_found, profile_path
+from ..engines.discovery import find_binary, not_found, profile_path
 from ..engines.profile import read_profile
 from ..engines.request import look_at
 from ..instances.compressed import plain_bytes
@@ -112,11 +112,13 @@ def _result(done: Done, solver: str, instance_format: str) -> Row:
     if reason := done.receipt.get("aside"):
         row["note"] = f"left to the real solver: {reason}"
         if instance_format == "cnf":
-            codes = read_profile(profile_path("cadical" if solver == PORTFOLIO else solver))["grammar"]["exit_codes"]
+            codes = read_profile(profile_path("cadical" if solver == "sat" else solver))["grammar"]["exit_codes"]
             row["status"] = codes.get(str(done.exit_code), FAILED)
         elif not done.exit_code:
             row["status"] = "unknown"
         row["status"] = FAILED if reason in _FAILURES else row["status"]
+    elif reused := done.receipt.get("reused"):
+        row |= {"status": reused["status"], "objective": reused["objective"], "note": "a stored answer"}
     else:
         record = done.receipt["records"][0]
         lane: Any = next((lane for lane in record["lanes"] if lane["published"]), {})

@@ -1,9 +1,9 @@
-"""The charts of the report, as inline SVG."""
+"""The charts of `report` and `compare`, as inline SVG."""
 
 import contextlib
 import io
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from random import Random
 from typing import Any, NamedTuple
 
@@ -37,14 +37,32 @@ class Chart(NamedTuple):
 def charts(snapshot: Snapshot, workload: dict[str, Any], home: Home) -> Iterator[Chart]:
     """Those for which there is something to draw. Each function's docstring is its title and its note."""
     for draw in (_time, _saving, _leaders, _importance, _accuracy, _drift):
-        with matplotlib.rc_context(_STYLE | {"svg.hashsalt": os.urandom(4).hex()}), contextlib.suppress(_TooLittle):
-            figure = Figure(figsize=(4.2, 2.8))
-            draw(figure.add_axes((0.2, 0.17, 0.76, 0.79)), snapshot, workload, home)
-            figure.savefig(
-                text := io.StringIO(), format="svg", metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"])
-            )
-            title, _, note = (draw.__doc__ or "").partition(". ")
-            yield Chart(title, note, text.getvalue()[text.getvalue().index("<svg") :])
+        with contextlib.suppress(_TooLittle):
+            yield _drawn(draw, snapshot, workload, home)
+
+
+def comparison_chart(result: dict[str, Any]) -> Chart:
+    return _drawn(_totals, result)
+
+
+def _drawn(draw: Callable[..., None], *data: Any) -> Chart:
+    with matplotlib.rc_context(_STYLE | {"svg.hashsalt": os.urandom(4).hex()}):
+        figure = Figure(figsize=(4.2, 2.8))
+        draw(figure.add_axes((0.2, 0.17, 0.76, 0.79)), *data)
+        figure.savefig(
+            text := io.StringIO(), format="svg", metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"])
+        )
+    title, _, note = (draw.__doc__ or "").partition(". ")
+    return Chart(title, note, text.getvalue()[text.getvalue().index("<svg") :])
+
+
+def _totals(axes: Axes, result: dict[str, Any]) -> None:
+    """Total time. After each instance, in the order in which they ran. Lower is better."""
+    for side, name, colour in (("bare", result["bare"], GREY), ("ours", result["shim"], BLUE)):
+        axes.plot(np.cumsum([0, *(pair[side]["seconds"] for pair in result["instances"])]), color=colour, label=name)
+    axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
+    axes.set(xlabel="Instances", ylabel="Seconds", xlim=(0, None), ylim=(0, None))
+    axes.legend(loc="upper left")
 
 
 class _TooLittle(Exception):
@@ -77,15 +95,13 @@ def _time(axes: Axes, snapshot: Snapshot, *_: Any) -> None:
 
 
 def _saving(axes: Axes, snapshot: Snapshot, workload: dict[str, Any], *_: Any) -> None:
-    """Cumulative saving. Against your own settings. The lower bound counts only races in which they ran."""
-    calls, bound, own, ours = _series(axes, snapshot, "own_saving", "foreseen_own_seconds", "foreseen_seconds")
-    if (saved := workload["saved"])["interval"]:
-        low, middle, high = (ratio * own - ours for ratio in saved["ratios"])
-        axes.fill_between(calls, low, high, color=BLUE, alpha=0.15, linewidth=0, label="90% interval")
-        axes.plot(calls, middle, color=BLUE, label="measured")
-    else:
-        axes.plot(calls, own - ours, "--", color=GREY, label="expected by the model")
-        axes.plot(calls, bound, color=BLUE, label="lower bound")
+    """Cumulative time. That of your own settings is an estimate, with its 90% interval."""
+    calls, seconds = _series(axes, snapshot, "seconds")
+    axes.plot(calls, seconds, color=BLUE, label=f"{workload['solver']}-auto")
+    if workload["speedup"] and workload["speedup_interval"][1]:
+        low, high = (ratio * seconds for ratio in workload["speedup_interval"])
+        axes.fill_between(calls, low, high, color=GREY, alpha=0.2, linewidth=0)
+        axes.plot(calls, workload["speedup"] * seconds, color=GREY, label="your own settings")
     axes.set(ylabel="Seconds")
     axes.legend(loc="best")
 

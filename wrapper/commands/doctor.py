@@ -10,8 +10,9 @@ from ..call.solvers import load_solver
 from ..core.exits import Mistake
 from ..core.paths import config_path
 from ..core.settings import Settings
-from ..engines.discovery import PORTFOLIO, find_binary, not_found, profile_path, solver_names, unknown_solvers
+from ..engines.discovery import PORTFOLIOS, find_binary, not_found, profile_path, solver_names
 from ..engines.profile import read_profile
+from ..engines.translation.members import located
 from ..learner.overview import overview
 from ..race.capacity import MOST_LANES
 from ..state.home import Home
@@ -19,6 +20,7 @@ from ..system import disk, machine
 from .lookup import home_of
 from .options import json_option, subcommand
 from .printing import counted, show, table
+from .status import summary, title
 
 
 @subcommand("solver-auto doctor")
@@ -29,8 +31,8 @@ def command(as_json: bool) -> None:
     It exits with 1 if anything needs mending. A solver that is not installed does not.
     """
     settings = load_settings(dict(os.environ))
-    solvers = [_examine(name, settings) for name in solver_names() if name != PORTFOLIO]
-    state = overview(Home(settings.home, writable=False)).summary()
+    solvers = [_examine(name, settings) for name in solver_names() if name not in PORTFOLIOS]
+    state = summary(overview(Home(settings.home, writable=False)), settings)
     nearest = next(folder for folder in (Path(settings.home), *Path(settings.home).parents) if folder.exists())
     cores = machine.cores()
     report = {
@@ -44,10 +46,9 @@ def command(as_json: bool) -> None:
             "lanes": settings.lanes or min(cores, MOST_LANES),
             "free_bytes": machine.free_bytes(0),
         },
-        "problems": settings.problems
-        + unknown_solvers(settings)
-        + [one["problem"] for one in solvers if one["problem"]]
-        + state["problems"],
+        "mip_engines": [name for name in settings.mip_engines if located(name, settings, dict(os.environ)) is not None],
+        "notes": state["notes"] + [f"{title(one)}: {note}" for one in state["workloads"] for note in one["notes"]],
+        "problems": settings.problems + [one["problem"] for one in solvers if one["problem"]] + state["problems"],
     }
     show(report, as_json, describe)
     if report["problems"]:
@@ -83,6 +84,7 @@ def describe(report: dict[str, Any]) -> Iterator[str]:
         [
             ("settings", f"{report['config'] or 'no config.toml'}; mode {report['mode']}"),
             ("state", f"{state['home']}: {sizes}" + "; read-only, so nothing is learned" * (not state["is_writable"])),
+            ("mip-auto", f"races {', '.join(report['mip_engines'])}"),
             (
                 "width",
                 f"up to {width['lanes']}, with {width['cores']} cores and {width['free_bytes'] / 1e9:.1f} GB free",
@@ -90,4 +92,5 @@ def describe(report: dict[str, Any]) -> Iterator[str]:
         ]
     )
     yield ""
+    yield from report["notes"]
     yield from (f"Problem: {problem}" for problem in report["problems"]) if report["problems"] else ["All is well."]

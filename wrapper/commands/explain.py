@@ -10,8 +10,10 @@ from ..core.exits import Mistake
 from ..core.shapes import LaneRecord, Record
 from ..engines.answer import SOLVED, STOPPED, UNSATISFIABLE
 from ..learner.overview import overview
+from ..methods.evidence import is_own
 from ..state.home import Home
-from .options import json_option, settings_now, subcommand
+from .history import SHORT_ID
+from .options import json_option, only_workload_option, settings_now, subcommand
 from .printing import counted, duration, show, table, values
 from .repeat import command_line
 from .status import title
@@ -22,28 +24,31 @@ _CHECKS = {
     STOPPED: "its incumbent, if any, was checked, and was the best",
 }
 _OUTCOMES = {"lied": "failed the check", "doubted": "could not be trusted", "refused": "no licence"}
+_OUTCOMES["declined"] = "cannot take this model"
 
 
 @subcommand("solver-auto explain 2")
 @click.argument("call", default="1")
+@only_workload_option
 @json_option
-def command(call: str, as_json: bool) -> None:
+def command(call: str, workload: str | None, as_json: bool) -> None:
     """Show what one call did, and how to repeat it.
 
-    CALL counts back from 1, the last call, or is an id. The last 20 calls of each workload are kept.
+    CALL is an id from `history`, or counts back from 1, the last call.
     """
     settings = settings_now()
-    calls = overview(Home(settings.home, writable=False)).last_calls()
-    by_name = {name: one for number, one in enumerate(calls, 1) for name in (str(number), one["id"])}
-    if not (record := by_name.get("1" if call == "last" else call)):
-        known = f"give a number from 1 to {len(calls)}" if calls else "call a shim such as cadical-auto first"
-        raise Mistake(f"there is no call {call}; {known}")
-    if "reason" in record:
-        aside = {"id": record["id"], "solver": record["solver"], "stepped_aside": record["reason"]}
-        lines = [f"Call {record['id']} went to the real {record['solver']}: {record['reason']}"]
-        races = (number for number, one in enumerate(calls, 1) if "lanes" in one)
-        lines += [f"`solver-auto explain {number}` shows the last race." for number in races][:1]
-        show(aside, as_json, lambda _: lines)
+    calls, wanted = overview(Home(settings.home, writable=False), workload).last_calls(), call.replace("last", "1")
+    named = (one for number, one in enumerate(calls, 1) if wanted in (str(number), one["id"], one["id"][-SHORT_ID:]))
+    if not (record := next(named, None)):
+        raise Mistake(f"there is no call {call}; `solver-auto history` lists those that are kept")
+    if "lanes" not in record:
+        what = (
+            f"went to the real {record['solver']}: {record['reason']}" if "reason" in record else "got a stored answer"
+        )
+        lines = [f"Call {record['id']} {what}"]
+        if race := next((one for one in calls if "lanes" in one), None):
+            lines.append(f"`solver-auto explain {race['id'][-SHORT_ID:]}` shows the last race before it.")
+        show(record | {"stepped_aside": record.get("reason")}, as_json, lambda _: lines)
         return
     lanes = record["lanes"]
     winner = next((lane for lane in lanes if lane.get("published")), None)
@@ -63,7 +68,7 @@ def command(call: str, as_json: bool) -> None:
 def _checks(record: Record, winner: LaneRecord | None) -> str:
     if not winner:
         return "none: nothing was published, or the call was suspended"
-    if not winner["configuration"]:
+    if is_own(winner):
         return "none needed: the answer is from your own settings"
     return _CHECKS.get(record["status"], "none: there was no answer")
 
@@ -72,6 +77,7 @@ def describe(call: dict[str, Any]) -> Iterator[str]:
     predicted = {key: duration(seconds) for key, seconds in call["predicted"].items()}
     facts = {
         "solver": title(call["workload"]),
+        "label": call.get("label"),
         "instance": call["instance"],
         "your settings": values(call["workload"]["pinned"], ""),
         "features": values(call["features"], ""),

@@ -1,11 +1,18 @@
 """`solver-auto export`."""
 
+from typing import Any
+
 import click
 
+from ..core.shapes import Snapshot
 from ..core.space import is_warm
-from .lookup import learned, sample_configurator
+from ..learner.accounts import whole_tally
+from ..state import snapshots
+from ..state.home import Home
+from .lookup import home_of, learned, sample_configurator
 from .options import json_option, settings_now, solver_argument, subcommand, workload_option
-from .printing import complain, show
+from .printing import complain, counted, show, values
+from .status import title
 
 
 @subcommand("solver-auto export scip > scip.set")
@@ -20,6 +27,7 @@ def command(solver: str, workload: str | None, as_json: bool) -> None:
     """
     settings = settings_now(workload)
     snapshot = learned(solver, settings)
+    _name_others(solver, snapshot, home_of(settings))
     champion = next((one["values"] for one in snapshot["best"] if not is_warm(one["values"])), {})
     if is_warm(snapshot["best"][0]["values"]):
         complain("the champion starts from the last basis, which only the shim has; these settings need none")
@@ -29,3 +37,14 @@ def command(solver: str, workload: str | None, as_json: bool) -> None:
         show({**snapshot["workload"], "configuration": champion, "exported": text}, True, list)
     else:
         click.echo(text, nl=False)
+
+
+def _name_others(solver: str, chosen: Snapshot, home: Home) -> None:
+    def named(snapshot: Snapshot) -> str:
+        workload: Any = snapshot["workload"]
+        own = f" with {values(workload['pinned'])}" * bool(workload["pinned"])
+        return f"{title(workload)}{own} ({counted(whole_tally(snapshot)['calls'], 'call')})"
+
+    every = filter(None, (snapshots.view(home, key).snapshot for key in snapshots.keys(home, solver)))
+    if others := [named(one) for one in every if one["workload"] != chosen["workload"]]:
+        complain(f"this is the champion of {named(chosen)}; there is also {'; '.join(others)}")

@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from ..core.exits import Mistake
-from ..engines.discovery import PORTFOLIO, find_binary, solver_names
+from ..engines.discovery import PORTFOLIOS, find_binary, solver_names
 from .options import SolverName, settings_now, subcommand
 from .printing import complain, say
 
@@ -19,15 +19,17 @@ from .printing import complain, say
 def command(folder: Path, solvers: Sequence[str]) -> None:
     """Put shims in DIR under the solvers' own names.
 
-    By default, for every solver that is installed. One that you have added gets NAME-auto too. Nothing is overwritten:
-    it exits with 1 if another file is in the way.
+    By default, for every solver that is installed. One that you have added gets NAME-auto too. `mip` puts mip-auto
+    there as cbc. Nothing is overwritten: it exits with 1 if another file is in the way.
     """
     settings, scripts = settings_now(), Path(sys.argv[0]).resolve().parent
-    installed = (name for name in solver_names() if name != PORTFOLIO and find_binary(name, settings, dict(os.environ)))
+    installed = (
+        name for name in solver_names() if name not in PORTFOLIOS and find_binary(name, settings, dict(os.environ))
+    )
     links = {}
     for name in solvers or installed:
         if (shim := scripts / f"{name}-auto").exists():
-            links[folder / name] = shim
+            links[folder / ("cbc" if name == "mip" else name)] = shim
         else:
             links |= dict.fromkeys([folder / name, folder / shim.name], scripts / "solver-auto-shim")
     if not links:

@@ -12,14 +12,15 @@ from ..call.frontend import open_frontend
 from ..core.exits import Mistake, StepAside
 from ..core.settings import Settings
 from ..core.shapes import Snapshot
-from ..engines.discovery import PORTFOLIO, find_binary, not_found, profile_path
+from ..engines.discovery import PORTFOLIOS, find_binary, not_found, profile_path
 from ..engines.engine import Engine, dialect
 from ..engines.profile import read_profile
 from ..engines.request import open_request
-from ..jobs.job import INSTANCE
-from ..state import snapshots
+from ..jobs.job import INSTANCE, Job
+from ..state import kept, snapshots
 from ..state.home import Home
 from ..system.intake import Intake
+from .options import instances
 
 
 def home_of(settings: Settings) -> Home:
@@ -27,7 +28,7 @@ def home_of(settings: Settings) -> Home:
 
 
 def dialect_of(solver: str) -> type[Engine]:
-    return dialect(solver if solver == PORTFOLIO else read_profile(profile_path(solver))["dialect"])
+    return dialect(PORTFOLIOS.get(solver) or read_profile(profile_path(solver))["dialect"])
 
 
 def arguments_for(kind: type[Engine], path: Path, passed: Sequence[str]) -> list[str]:
@@ -39,6 +40,23 @@ def arguments_for(kind: type[Engine], path: Path, passed: Sequence[str]) -> list
         return kind.arguments_for(name, passed)
     except StepAside as reason:
         raise Mistake(f"{path}: {reason}; rename it") from None
+
+
+def jobs_for(solver: str, files: Sequence[Path], passed: list[str], settings: Settings) -> list[tuple[str, Job]]:
+    """With their names. Without files, the calls that have been kept."""
+    kind, jobs = dialect_of(solver), []
+    for path in instances(files, kind.instance_format):
+        if not path.is_file():
+            raise Mistake(f"{path} is not a file or a folder")
+        jobs.append((str(path), Job(solver, arguments_for(kind, path, passed), {})))
+    if not files:
+        calls = kept.calls(kept.folder_of(home_of(settings), solver, settings.workload))
+        jobs = [
+            (os.path.basename(folder), Job(solver, words, {}, folder, kept.STDIN)) for folder, words in calls.items()
+        ]
+    if not jobs:
+        raise Mistake("there are no instances; name some, or have calls keep theirs with SOLVER_AUTO_KEEP=20")
+    return jobs
 
 
 def frontend_for(solver: str, intake: Intake, settings: Settings) -> Engine:
@@ -93,5 +111,9 @@ def main_workload(solver: str, settings: Settings, home: Home, latest: bool = Fa
 
 def learned(solver: str, settings: Settings) -> Snapshot:
     if not (snapshot := main_workload(solver, settings, catch_up(settings))):
+        home = home_of(settings)
+        found = filter(None, (snapshots.view(home, key).snapshot for key in snapshots.keys(home, solver)))
+        if names := sorted({repr(one["workload"]["name"]) for one in found} - {repr(settings.workload)}):
+            raise Mistake(f"{solver} has the workloads {', '.join(names)}; name one with --workload")
         raise Mistake(f"nothing has been learned about {solver} yet; run {solver}-auto, or `solver-auto tune {solver}`")
     return snapshot

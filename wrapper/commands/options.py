@@ -18,6 +18,7 @@ from .printing import complain
 
 SUFFIXES = {"cnf": r"\.(cnf|dimacs)(\.(gz|bz2|xz|lzma))?$", "mip": r"\.(lp|mps|sav|cip)(\.(gz|bz2))?$"}
 MOST_LIST_BYTES = 64 << 20
+_UNITS = {"": 1, "s": 1, "sec": 1, "m": 60, "min": 60, "h": 3600, "d": 86400}
 
 
 class Passing(click.Command):
@@ -56,8 +57,19 @@ solver_argument = click.argument("solver", type=SolverName())
 files_argument = click.argument("files", nargs=-1, type=click.Path(path_type=Path, allow_dash=True, readable=False))
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 workload_option = click.option("--workload", metavar="NAME", help="Instead of the workload name in the settings.")
+only_workload_option = click.option("--workload", metavar="NAME", help="Only the calls with this workload name.")
 jobs_option = click.option("-j", "--jobs", type=click.IntRange(1, 4096), help="Solves at once. Default: one a core.")
 scheduler_option = click.option("--scheduler", metavar="ADDRESS", help="Run on the workers of this Dask scheduler.")
+
+
+def budget(context: click.Context, parameter: click.Parameter, text: str | None) -> float | None:
+    if text is None:
+        return None
+    part = r"(\d{1,7}(?:\.\d+)?) ?(sec|min|[smhd]?) ?"
+    parts = re.findall(part, text.lower()) if re.fullmatch(f"(?:{part}){{1,4}}", text.strip().lower()) else []
+    if (seconds := sum(float(number) * _UNITS[unit] for number, unit in parts)) < 1:
+        raise click.BadParameter("give a second or more, as in 90s, 10m or 1h30m")
+    return seconds
 
 
 def settings_now(workload: str | None = None, to_write: bool = False) -> Settings:

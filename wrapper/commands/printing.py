@@ -3,7 +3,9 @@
 import contextlib
 import json
 import sys
+import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import click
@@ -43,6 +45,28 @@ def duration(seconds: float) -> str:
     return (
         f"{seconds:.1f} s" if abs(seconds) >= 10 else f"{seconds:.2f} s" if abs(seconds) >= 0.1 else f"{seconds:.3f} s"
     )
+
+
+def times_as_fast(speedup: float, interval: Sequence[float] | None, other: str = "") -> str:
+    """As in "about 1.8x faster than cbc (1.5 to 2.1)". `other` starts with a space."""
+    low, high = interval or (speedup, speedup)
+    digits, than = 1 if low > 1.1 or high < 0.7 else 2, other and f" than{other}"
+    if high < 1:
+        words, low, high = f"slower{than}, taking about {1 / speedup:.{digits}f}x as long", 1 / high, 1 / low
+    elif low > 1:
+        words = f"about {speedup:.{digits}f}x faster{than}"
+    else:
+        words = f"not clearly faster or slower{than}: about {speedup:.2f}x as fast"
+    return words + f" ({low:.{digits}f} to {high:.{digits}f})" * bool(interval)
+
+
+def write_page(path: Path, template: str, **content: Any) -> None:
+    import jinja2
+
+    loader = jinja2.PackageLoader(__package__, ".")
+    environment = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
+    environment.filters |= {"plain": plain, "values": values, "duration": duration}
+    path.write_text(environment.get_template(template).render(made=time.strftime("%Y-%m-%d %H:%M"), **content), "utf-8")
 
 
 def table(rows: Iterable[Sequence[object]], head: Sequence[str] = ()) -> list[str]:

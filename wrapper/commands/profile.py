@@ -10,7 +10,7 @@ import click
 
 from ..core.exits import Mistake
 from ..core.settings import NAMES, PLAIN_NAME
-from ..engines.discovery import PORTFOLIO, find_binary, not_found, solver_names, user_profile_path
+from ..engines.discovery import PORTFOLIOS, find_binary, not_found, solver_names, user_profile_path
 from .options import json_option, settings_now, solver_argument, subcommand
 from .printing import complain, counted, say, show
 
@@ -32,7 +32,7 @@ def new(name: str, pcs: Path | None) -> None:
     """
     from .authoring.drafting import draft, help_text
 
-    if not re.fullmatch(PLAIN_NAME, name) or name.lower() in (*NAMES, PORTFOLIO, "visited", "posix"):
+    if not re.fullmatch(PLAIN_NAME, name) or name.lower() in (*NAMES, *PORTFOLIOS, "cpsat", "visited", "posix"):
         raise Mistake("take a name of letters, digits, - and _ that no setting has; [solvers] can give its path")
     if (path := Path(user_profile_path(name))).exists():
         raise Mistake(f"{path} exists; edit it, or delete it first")
@@ -59,8 +59,8 @@ def check(solver: str, files: Sequence[Path], as_json: bool) -> None:
     from .authoring.contract import Contract
 
     settings = settings_now()
-    if solver == PORTFOLIO:
-        raise Mistake("sat has no profile; check those of its solvers")
+    if solver in PORTFOLIOS:
+        raise Mistake(f"{solver} has no profile; check those of its solvers")
     if not (binary := find_binary(solver, settings, environment := dict(os.environ))):
         raise Mistake(not_found(solver, settings))
     result = Contract(solver, binary, environment).check([path.absolute() for path in files])

@@ -3,23 +3,52 @@
 from collections.abc import Iterator
 from typing import Any
 
+from ..core.settings import Settings
 from ..engines.discovery import unknown_solvers
-from ..learner.overview import overview
+from ..learner.advice import about_settings
+from ..learner.overview import Overview, overview
 from ..state.home import Home
-from .options import json_option, settings_now, subcommand
-from .printing import counted, duration, show, table, values
+from .options import json_option, only_workload_option, settings_now, subcommand
+from .printing import counted, duration, show, table, times_as_fast, values
+
+WIDEST_INTERVAL = 1.6
 
 
 @subcommand("solver-auto status --json")
+@only_workload_option
 @json_option
-def command(as_json: bool) -> None:
-    """Show calls, time saved and champions.
+def command(workload: str | None, as_json: bool) -> None:
+    """Say whether the shims are faster, and show calls and champions.
 
     Also why calls went to the real solver, and any damage to the state.
     """
     settings = settings_now()
-    status = overview(Home(settings.home, writable=False)).summary()
-    show(status | {"problems": unknown_solvers(settings) + status["problems"]}, as_json, describe)
+    show(summary(overview(Home(settings.home, writable=False), workload), settings), as_json, describe)
+
+
+def summary(found: Overview, settings: Settings) -> dict[str, Any]:
+    """The verdict is that of the workload that has taken the most time."""
+    status = found.summary()
+    if main := max(status["workloads"], key=lambda workload: workload["seconds"], default=None):
+        subject = f"{main['solver']}-auto" + f", workload {main['name']}" * bool(main["name"])
+        verdict = f"{subject}: {speed(main)}."
+    elif found.name is not None:
+        verdict = f"No call has had the workload name '{found.name}'."
+    else:
+        verdict = "No call has raced yet. Call a solver as NAME-auto; `solver-auto doctor` shows which are here."
+    problems = unknown_solvers(settings) + status["problems"]
+    return {"verdict": verdict} | status | {"notes": about_settings(settings), "problems": problems}
+
+
+def speed(workload: dict[str, Any]) -> str:
+    """Against the user's own settings. An interval that spans both sides of 1 widely tells nothing."""
+    low, high = workload["speedup_interval"] or (0, None)
+    advice = f"run `solver-auto compare {workload['solver']} FILES`"
+    if high is None and low > 1:
+        return f"at least {low:.1f}x faster; your own settings never finish their race, so for a figure {advice}"
+    if high is None or (low < 1 < high and high > WIDEST_INTERVAL * low):
+        return f"too early to tell: {advice}"
+    return times_as_fast(workload["speedup"], [low, high])
 
 
 def title(workload: dict[str, Any]) -> str:
@@ -29,11 +58,13 @@ def title(workload: dict[str, Any]) -> str:
 
 
 def describe(status: dict[str, Any]) -> Iterator[str]:
-    yield f"State: {status['home']}"
+    yield from (status["verdict"], *status["notes"], "", f"State: {status['home']}")
     yield f"Calls: {status['calls']:,} ({status['pending']:,} not yet learned from)"
-    if not status["calls"] and not status["workloads"]:
-        yield "Call a solver as NAME-auto, such as cadical-auto. `solver-auto doctor` shows which are here."
-    for workload in status["workloads"]:
+    yield from (
+        f"Stored answers of {solver} were reused in {counted(hits, 'call')}"
+        for solver, hits in status["reused"].items()
+    )
+    for workload in (one for one in status["workloads"] if one["calls"] or one["trials"]):
         yield from ("", title(workload), *table(facts(workload)))
     for solver, counts in status["stepped_aside"].items():
         rows = [(f"{count:>6}", reason) for reason, count in sorted(counts.items(), key=lambda pair: -pair[1])]
@@ -44,16 +75,18 @@ def describe(status: dict[str, Any]) -> Iterator[str]:
 
 def facts(workload: dict[str, Any]) -> list[tuple[str, str]]:
     calls = f"{workload['calls']:,}, taking {duration(workload['seconds'])}"
-    ends = [
-        f"{workload[key]:,} {text}" for key, text in (("stopped", "at a limit"), ("killed", "killed")) if workload[key]
-    ]
+    endings = {"stopped": "at a limit", "killed": "killed", "failed": "failed"}
+    ends = [f"{workload[key]:,} {text}" for key, text in endings.items() if workload[key]]
     steering, quality, held = workload["steering"], workload["quality"], workload["predictions"]
+    is_faster = workload["speedup"] and workload["speedup_interval"][0] > 1
     rows = {
         "your settings": values(workload["pinned"], ""),
         "strategy": values(workload["strategy"], ""),
         "calls": "; ".join([calls, *ends]),
         "tuning": workload["trials"] and counted(workload["trials"], "run"),
-        "saved": workload["calls"] and _saving(workload["saved"]),
+        "speed": workload["calls"] and speed(workload),
+        "saved": is_faster and f"about {duration(workload['saved']['seconds'])}",
+        "note": " ".join(workload["notes"]),
         "quality": quality
         and f"a mean gap of {quality['gap']:.2%} at the limit, against {quality['own_gap']:.2%} with your own"
         f" settings; better in {quality['better']} of {counted(quality['compared'], 'call')}",
@@ -68,14 +101,3 @@ def facts(workload: dict[str, Any]) -> list[tuple[str, str]]:
         rows["champion"] = values(workload["champion"])
         rows["pool"] = f"{counted(len(workload['pool']), 'configuration')}, {len(workload['quarantined'])} quarantined"
     return [(name, text) for name, text in rows.items() if text]
-
-
-def _saving(saved: dict[str, Any]) -> str:
-    amount = "at least " * saved["is_lower_bound"] + duration(saved["seconds"])
-    if saved["interval"]:
-        low, high = map(duration, saved["interval"])
-        return f"{amount} (90%: {low} to {high}), from {saved['yardsticks']} whole runs of your own settings"
-    raced = f"{amount} in the {counted(saved['own_runs'], 'call')} that ran your own settings"
-    raced += f", {saved['own_cut_short']:,} of them cut short" * bool(saved["own_cut_short"])
-    expected = f"; the model expects {duration(saved['predicted'])} in all" * bool(saved["predicted"])
-    return (raced if saved["own_runs"] else "not measured, as your own settings have not run") + expected

@@ -36,12 +36,11 @@ def command(solver: str, files: Sequence[Path], runs: int, cap: float, passed: l
     with progress("Training", len(paths)) as advance:
         for number, path in enumerate(paths, 1):
             configurator = configurator_for(solver, path, passed, settings)
+            job = Job(solver, arguments_for(kind, path, passed), {"reuse_bytes": 0})
             try:
                 if is_grid:
                     configurator.submit(measure(configurator, runs, cap), [])
-                elif not (receipt := perform(Job(solver, arguments_for(kind, path, passed), {})).receipt).get(
-                    "records"
-                ):
+                elif not (receipt := perform(job).receipt).get("records"):
                     raise Mistake(f"cannot train on {path}: {receipt.get('aside') or receipt['error']}")
             except Unreadable:
                 raise Mistake(f"we cannot read {path}; see whether {solver} can") from None

@@ -5,19 +5,22 @@ import re
 import shutil
 import sys
 from random import Random
+from typing import Any
 
 import click
 
-from ..call import config
 from ..core.exits import Mistake
 from ..core.settings import PLAIN_NAME
 from ..learner.accounts import whole_tally
-from ..state import files, kept, snapshots, upkeep
-from ..state.home import LEDGER, Home, key_of
+from ..state import answers, files, history, kept, snapshots, upkeep
+from ..state.copies import copy_learning
+from ..state.home import Home, key_of
 from ..system import disk
 from .lookup import catch_up
 from .options import json_option, settings_now, solver_argument, subcommand, workload_option
 from .printing import complain, counted, say, show
+
+_LEFT_BEHIND = "History, labels, paths, instances, stored bases and answers, snapshots and config.toml do not travel."
 
 
 @subcommand("solver-auto snapshot paper; SOLVER_AUTO_SNAPSHOT=paper cadical-auto f.cnf")
@@ -43,15 +46,7 @@ def snapshot(name: str | None, delete: bool, as_json: bool) -> None:
         shutil.rmtree(target)
         say(f"Deleted the snapshot {name}.")
         return
-    home, copy = catch_up(settings), Home(files.draft_of(target))
-    files.make_folder(copy.path)
-    for key in set(home.names(home.workloads)) - {LEDGER}:
-        if (seen := snapshots.view(home, key)).snapshot:
-            snapshots.commit(copy, seen, seen.snapshot)
-    solvers = (path for path in home.paths(home.cache) if os.path.basename(path).rpartition("-")[0] != config.COPY)
-    for path in [*map(home.plan_path, home.names(home.workloads)), *solvers, *home.paths(home.steerings)]:
-        if content := files.read_or_none(path):
-            files.write(os.path.join(copy.path, os.path.relpath(path, home.path)), content, durable=True)
+    copy_learning(catch_up(settings), copy := Home(files.draft_of(target)))
     os.rename(copy.path, target)
     say(f"Calls with SOLVER_AUTO_SNAPSHOT={name} now use the state as it stands.")
 
@@ -69,7 +64,7 @@ def _is_snapshot(path: str) -> bool:
 def forget(solver: str, workload: str | None, yes: bool) -> None:
     """Delete what was learned about a solver and workload name.
 
-    Its kept instances and stored bases go too. Pins, bans and snapshots stay.
+    Its history, kept instances, stored bases and stored answers go too. Pins, bans and snapshots stay.
     """
     settings = settings_now(workload, to_write=True)
     settings.mode = "learn"
@@ -81,7 +76,11 @@ def forget(solver: str, workload: str | None, yes: bool) -> None:
     for one in found:
         upkeep.remove_workload(home, key_of(one["workload"]))
     disk.remove(kept.folder_of(home, solver, settings.workload))
-    if not found:
+    history.forget(home, solver, settings.workload)
+    group = os.path.join(home.answers, answers.group_of(solver, settings.workload))
+    for path in (stored := [path for path in home.paths(home.answers) if path.startswith(group)]):
+        disk.remove(path)
+    if not found and not stored:
         raise Mistake(f"nothing is known of {solver} under that workload name; `solver-auto status` shows the names")
     say(f"Forgot {calls} of {solver}.")
 
@@ -99,7 +98,7 @@ def dump(file: str) -> None:
         raise Mistake(f"{file} exists, and is no dump; take another name")
     content = bundle(catch_up(settings_now()))
     files.replace(file, files.encode(content, file), durable=True)
-    say(f"Wrote {counted(len(content['snapshots']), 'workload')} to {file}.")
+    say(f"Wrote {counted(len(content['snapshots']), 'workload')} to {file}.", *_inventory(content))
 
 
 @subcommand("solver-auto merge state.json.gz")
@@ -123,5 +122,15 @@ def merge(source: str) -> None:
     for problem in problems:
         complain(problem)
     say(f"Merged {counted(max(0, len(content['snapshots']) - len(problems)), 'workload')}.")
+    say(*_inventory(content) if not problems else [_LEFT_BEHIND])
     if problems:
         raise SystemExit(1)
+
+
+def _inventory(content: dict[str, Any]) -> list[str]:
+    races = counted(sum(len(one["races"]) for one in content["snapshots"]), "race")
+    steerings = content["steerings"]
+    pins = counted(sum(one["pinned"] is not None for one in steerings), "pin")
+    bans, additions = (sum(len(one[field]) for one in steerings) for field in ("banned", "added"))
+    decisions = f"{pins}, {counted(bans, 'ban')} and {counted(additions, 'added configuration')}"
+    return [f"It has the times and features of {races}, the counts of calls, {decisions}.", _LEFT_BEHIND]

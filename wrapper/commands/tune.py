@@ -1,7 +1,5 @@
 """`solver-auto tune`."""
 
-import os
-import re
 import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -10,29 +8,16 @@ from typing import Any
 import click
 
 from ..core.exits import Mistake
-from ..core.settings import Settings
-from ..jobs.job import Job
 from ..jobs.workers import start_workers
-from ..state import kept
 from . import options
-from .lookup import arguments_for, dialect_of, home_of, main_workload
+from .lookup import jobs_for, main_workload
 from .printing import complain, counted, duration, progress, show, table, values
-
-_UNITS = {"": 1, "s": 1, "sec": 1, "m": 60, "min": 60, "h": 3600, "d": 86400}
-
-
-def _budget(context: click.Context, parameter: click.Parameter, text: str) -> float:
-    part = r"(\d{1,7}(?:\.\d+)?) ?(sec|min|[smhd]?) ?"
-    parts = re.findall(part, text.lower()) if re.fullmatch(f"(?:{part}){{1,4}}", text.strip().lower()) else []
-    if (seconds := sum(float(number) * _UNITS[unit] for number, unit in parts)) < 1:
-        raise click.BadParameter("give a second or more, as in 90s, 10m or 1h30m")
-    return seconds
 
 
 @options.subcommand("solver-auto tune highs models --budget 10m", is_passing=True)
 @options.solver_argument
 @options.files_argument
-@click.option("--budget", default="10m", metavar="TIME", callback=_budget, help="By the clock. Default: 10m.")
+@click.option("--budget", default="10m", metavar="TIME", callback=options.budget, help="By the clock. Default: 10m.")
 @options.jobs_option
 @options.scheduler_option
 @options.workload_option
@@ -51,9 +36,7 @@ def command(solver: str, files: Sequence[Path], budget: float, passed: list[str]
     settings, started = options.settings_now(how["workload"], to_write=True), time.monotonic()
     if settings.mode != "learn":
         raise Mistake("tuning writes state; set the mode to 'learn'")
-    subjects = [Subject(name, job) for name, job in _jobs(solver, files, passed, settings)]
-    if not subjects:
-        raise Mistake("there are no instances; name some, or have calls keep theirs with SOLVER_AUTO_KEEP=20")
+    subjects = [Subject(name, job) for name, job in jobs_for(solver, files, passed, settings)]
     with start_workers(settings, how["scheduler"], how["jobs"]) as workers, progress("Tuning", budget) as advance:
         tuning = Tuning(
             workers, subjects, budget - (time.monotonic() - started), lambda: advance(time.monotonic() - started)
@@ -82,17 +65,6 @@ def command(solver: str, files: Sequence[Path], budget: float, passed: list[str]
     show(result, how["as_json"], describe)
     if result["wrong"]:
         raise SystemExit(1)
-
-
-def _jobs(solver: str, files: Sequence[Path], passed: list[str], settings: Settings) -> Iterator[tuple[str, Job]]:
-    kind = dialect_of(solver)
-    for path in options.instances(files, kind.instance_format):
-        if not path.is_file():
-            raise Mistake(f"{path} is not a file or a folder")
-        yield str(path), Job(solver, arguments_for(kind, path, passed), {})
-    if not files:
-        for folder, arguments in kept.calls(kept.folder_of(home_of(settings), solver, settings.workload)).items():
-            yield os.path.basename(folder), Job(solver, arguments, {}, folder, kept.STDIN)
 
 
 def describe(result: dict[str, Any]) -> Iterator[str]:

@@ -10,12 +10,12 @@ from .typing import Any
 _NAME = r"\w[\w/-]*"
 _VALUE = r"(?:[\w,+:-]|\.(?![a-zA-Z.])){0,32}|#[0-9a-f]{8}"  # Numbers and keywords, or what `_masked` gave before.
 _WORKLOAD = "solver version name strategy problem"
-_SNAPSHOT = "origin tally merged yardsticks quarantine"
+_SNAPSHOT = "origin tally merged quarantine"
 _RACE = (
     "id solver_id host unix_time wall_seconds startup_seconds status fingerprint features deep_features deep_seconds"
-    " predicted own_seconds training uncounted"
+    " predicted limit_seconds began_alone training uncounted"
 )
-_LANE = "configuration start_seconds wall_seconds cpu_seconds waited_seconds outcome objective bound blamed runs"
+_LANE = "configuration start_seconds wall_seconds cpu_seconds waited_seconds outcome objective bound blamed runs is_own"
 _STEERING = "solver name pinned banned added"
 
 

@@ -8,9 +8,24 @@ from .paths import absolute, config_path, data_folder, place_in
 from .typing import Any
 
 PREFIX = "SOLVER_AUTO_"
-NAMES = ("home", "keep", "lanes", "mode", "race_log", "snapshot", "strategy", "workload")
+NAMES = (
+    "home",
+    "keep",
+    "label",
+    "lanes",
+    "mip_engines",
+    "mode",
+    "race_log",
+    "reuse",
+    "snapshot",
+    "strategy",
+    "workload",
+)
 TABLES = ("solvers", "strategies")
 MODES = ("learn", "frozen", "off")
+FREE_MIP_ENGINES = ("highs", "scip", "cpsat", "cbc", "glpsol")  # Those that are safest on a long solve come first.
+MIP_ENGINES = ("cplex", *FREE_MIP_ENGINES)
+MOST_LABEL_CHARACTERS = 200
 MOST_LANES = 256
 MOST_KEPT = 1000
 PLAIN_NAME = r"[A-Za-z0-9][\w-]{0,63}"  # Of a solver or a snapshot: it becomes part of a path.
@@ -53,6 +68,9 @@ class Settings:
         self.may_write = self.mode == "learn" and bool(self.home)  # To the live state, even if calls use a snapshot.
         self.lanes = self._number("lanes", 1, MOST_LANES)
         self.keep = self._number("keep", 0, MOST_KEPT) or 0
+        self.label = self._text("label")[:MOST_LABEL_CHARACTERS]
+        self.reuse_bytes = self._size("reuse")
+        self.mip_engines = self._mip_engines()
         self.strategy_name = self._text("strategy").strip() or "default"
         self.strategy: dict[str, Any] = {}  # Its options that differ from the defaults, once it has been chosen.
         self.lacks_snapshot = False
@@ -62,6 +80,10 @@ class Settings:
             if not re.fullmatch(PLAIN_NAME, snapshot) or not os.path.isdir(self.home):
                 self.lacks_snapshot = True
                 self._reject("snapshot", "one that `solver-auto snapshot NAME` has made")
+
+    def tags(self) -> dict[str, Any]:
+        """By which `history` finds a call that has not raced."""
+        return {"label": self.label, "workload_name": self.workload}
 
     def snapshot_home(self, name: str) -> str:
         return os.path.join(self.live_home, "frozen", name)
@@ -92,6 +114,21 @@ class Settings:
         if text:
             self._reject(name, f"a whole number from {least} to {most}")
         return None
+
+    def _size(self, name: str) -> int:
+        if not (text := self._text(name).strip().lower()) or text in ("0", "off", "false"):
+            return 0
+        if not (found := re.fullmatch(r"(\d{1,9}(?:\.\d+)?) ?([kmgt])(i?)b?", text)):
+            self._reject(name, "a size with its unit, such as 100MB or 2GB")
+            return 0
+        return int(float(found[1]) * (1024 if found[3] else 1000) ** ("kmgt".index(found[2]) + 1))
+
+    def _mip_engines(self) -> list[str]:
+        """`free` stands for all that need no licence."""
+        names = self._text("mip_engines").lower().replace(",", " ").split() or ["free"]
+        if {*names} - {"free", *MIP_ENGINES}:
+            self._reject("mip_engines", f"some of free, {', '.join(MIP_ENGINES)}")
+        return [name for name in MIP_ENGINES if name in names or ("free" in names and name in FREE_MIP_ENGINES)]
 
     def _reject(self, name: str, expected: str) -> None:
         variable, cause = PREFIX + name.upper(), f"is {self._text(name)!r}; it must be {expected}"

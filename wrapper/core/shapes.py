@@ -37,6 +37,8 @@ class Preset(TypedDict):
 class Family(TypedDict):
     features: Features
     weights: list[int]
+    speedups: NotRequired[dict[str, list[float]]]  # In a portfolio: those of each solver's picks.
+    is_generated: NotRequired[bool]
 
 
 class Experience(TypedDict):
@@ -107,7 +109,7 @@ class Steering(TypedDict):
     added: list[Configuration]
 
 
-type Outcome = Literal["won", "tied", "lost", "stopped", "refused", "failed", "lied", "doubted"]
+type Outcome = Literal["won", "tied", "lost", "stopped", "declined", "refused", "failed", "lied", "doubted"]
 
 
 class LaneRecord(TypedDict):
@@ -121,6 +123,7 @@ class LaneRecord(TypedDict):
     blamed: bool  # It lied or failed where another lane showed that the solve was possible.
     waited_seconds: NotRequired[float]  # The part of `wall_seconds` in which others had the cores.
     why: NotRequired[str]
+    is_own: NotRequired[bool]  # In a portfolio: its solver and values came to the caller's own settings.
     published: NotRequired[bool]
     predicted_seconds: NotRequired[float]
     runs: NotRequired[tuple[str, Configuration]]  # In a portfolio: the solver and the values that it stood for.
@@ -147,6 +150,9 @@ class Call(TypedDict):
     inputs: NotRequired[dict[str, list[int]]]  # The stamps of the files that it read.
     variables: dict[str, str]  # The solver's options that came from the environment.
     threads: int | None  # Of each lane, where we set them.
+    label: NotRequired[str]
+    gaps: NotRequired[list[float]]  # Relative and absolute, if the caller has set either.
+    kept: NotRequired[list[int]]  # The stamp of our copy of the call.
     width: str  # Why it had no more lanes.
 
 
@@ -167,7 +173,8 @@ class Record(TypedDict):
     deep_seconds: NotRequired[float]
     hazards: NotRequired[list[Hazard]]  # If the instance was read.
     predicted: NotRequired[tuple[float, float, float]]  # Seconds: the ends of the interval, around the prediction.
-    own_seconds: NotRequired[float]  # Predicted for the user's own settings.
+    limit_seconds: NotRequired[float]
+    began_alone: NotRequired[bool]  # Further lanes were held back, since they had not paid of late.
     solo: NotRequired[bool]  # One lane had all the threads, where several could have shared them.
     training: NotRequired[bool]  # The lanes ran one after another, each to its end or to a cap.
     uncounted: NotRequired[bool]  # Another record counts the call.
@@ -236,7 +243,6 @@ class Snapshot(TypedDict):
     calls: int  # Records of any kind.
     tally: Tally
     merged: dict[str, Tally]
-    yardsticks: list[tuple[float, float, bool]]  # Seconds taken, seconds predicted, and whether it was cut short.
     history: list[Moment]
     recent: list[Record]  # The last calls, whole.
     races: list[Record]

@@ -9,6 +9,8 @@ NO_OPTIMUM = "infeasible or unbounded"  # Unlike UNSATISFIABLE, this rests on fl
 STOPPED = "stopped"  # It gave up, at a limit or on a signal.
 REFUSED = "refused"  # Its licence did not let it solve.
 FAILED = "failed"
+DECLINED = "declined"  # This engine does not take this model. Its lane ends with the following code.
+DECLINED_CODE = 125
 KILLED = "killed"  # Of a call: its caller gave up on it.
 ANSWERS = (SOLVED, UNSATISFIABLE, NO_OPTIMUM)
 

@@ -33,6 +33,7 @@ class Slot:
         is_repeatable: bool = False,
         wants_solution: bool = True,
         basis: str = "",
+        gaps: Sequence[float] = (),
     ) -> None:
         self.folder = folder
         self.seconds_left = seconds_left
@@ -40,6 +41,7 @@ class Slot:
         self.is_repeatable = is_repeatable  # No seed may be left to the clock.
         self.wants_solution = wants_solution  # For the check, even where the caller has asked for none.
         self.basis = basis  # The one to start from, if the configuration asks for it.
+        self.gaps = gaps  # Relative and absolute, for a command line that is not the caller's.
 
 
 class Command:
@@ -119,7 +121,7 @@ class Engine:
             words = shlex.split(file.read(), comments=True)
         return words[1:] if words and not words[0].startswith("-") and "=" not in words[0] else words
 
-    def engines_for(self, instance: Instance) -> dict[str, Engine]:
+    def serving_engines(self) -> dict[str, Engine]:
         """As a frontend: those that can serve this command line, with the one that the caller would get first."""
         return {self.solver["name"]: self}
 
@@ -163,6 +165,10 @@ class Engine:
     def solution(self, folder: str) -> bytes:
         """A lane's solution, in the form that the instance's check takes. Raises `ValueError` if there is none."""
         raise NotImplementedError
+
+    def given_gaps(self) -> tuple[float, float]:
+        """The relative and the absolute one that the caller has set; 0 for one that is left at its default."""
+        return 0.0, 0.0
 
     def basis(self, folder: str) -> str:
         """The optimal basis of a lane that has solved an LP; empty if it has none."""

@@ -24,18 +24,17 @@ def open_request(frontend: Engine, is_repeatable: bool = False) -> Request:
     """An instance from a stream must have been spooled by now."""
     path = frontend.instance_path()
     instance = look_at(frontend.instance_format, path)
-    engines = frontend.engines_for(instance)
-    request = Request(
+    frontend.adapt_to(instance)
+    engines = frontend.serving_engines()
+    for engine in {*engines.values()} - {frontend}:
+        engine.adapt_to(instance)
+    return Request(
         frontend=frontend,
         engines=engines,
         instance=instance,
         fingerprint=fingerprint(path),
         is_repeatable=is_repeatable,
     )
-    instance.is_strict = request.is_portfolio()
-    for engine in engines.values():
-        engine.adapt_to(instance)
-    return request
 
 
 def look_at(instance_format: str, path: str) -> Instance:

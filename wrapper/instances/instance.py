@@ -41,8 +41,9 @@ class Instance:
     features: Features
     comments = b""
     is_strict = False  # Then a file that any solver might refuse is `Unreadable`.
+    reads_as_cbc = False  # Whichever engine solves it.
     is_lp = False  # Then an optimum must be proved by its duals, and a model with integers is `Unreadable`.
-    sense = 0  # Of an LP, where the command line overrules the file: 1 to minimise, -1 to maximise.
+    sense = 0  # Where the command line overrules the file: 1 to minimise, -1 to maximise.
     size = 0  # Of its text, in bytes.
     lane_bytes = 0  # A guess at the memory that one solver process will need.
     check_seconds = 0.0  # Likewise, at the time that a check takes.

@@ -37,9 +37,13 @@ class Reporting(Home):
             super().add_record(record)
         self.report(records=[*self._receipt["records"], record])
 
-    def count_aside(self, solver: str, reason: str) -> None:
-        super().count_aside(solver, reason)
+    def count_aside(self, solver: str, reason: str, about: dict[str, Any] | None = None) -> None:
+        super().count_aside(solver, reason, about)
         self.report(aside=reason)
+
+    def count_reuse(self, solver: str, about: dict[str, Any]) -> None:
+        super().count_reuse(solver, about)
+        self.report(reused=about)
 
 
 def main() -> None:

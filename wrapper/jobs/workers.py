@@ -12,7 +12,7 @@ from typing import Any
 
 from ..core.exits import Mistake
 from ..core.settings import Settings
-from ..engines.discovery import PORTFOLIO, solver_names
+from ..engines.discovery import PORTFOLIOS, solver_names
 from ..state import snapshots
 from ..state.home import Home
 from ..state.waking import wake_learner
@@ -79,7 +79,7 @@ class ClusterWorkers(Workers):
         return Job(
             job.solver,
             parcel.arguments,
-            self._settings | {"keep": 0, "race_log": ""} | job.settings,
+            self._settings | {"keep": 0, "race_log": "", "reuse_bytes": 0} | job.settings,
             stdin=".stdin",
             stdout=os.path.join(RETURNED, ".stdout"),
             stderr=os.path.join(RETURNED, ".stderr"),
@@ -90,7 +90,7 @@ class ClusterWorkers(Workers):
 
     def _lent(self, solver: str) -> dict[str, bytes]:
         home, lent = self.home, {}
-        for name in solver_names() if solver == PORTFOLIO else [solver]:
+        for name in [*solver_names(), "cpsat"] if solver in PORTFOLIOS else [solver]:
             plans = map(home.plan_path, snapshots.keys(home, name)[:LENT_PLANS])
             for path in (home.steering_path(name, self._settings["workload"]), *plans):
                 with contextlib.suppress(OSError):

@@ -64,7 +64,9 @@ def ledger(seen: snapshots.View) -> Any:
         if "reason" in record:
             counts = book["counts"].setdefault(record["solver"], {})
             counts[record["reason"]] = counts.get(record["reason"], 0) + 1
-            book["recent"] = [*book["recent"], record][-accounts.MOST_RECENT :]
+        elif "reused" in record:
+            reused = book.setdefault("reused", {})
+            reused[record["solver"]] = reused.get(record["solver"], 0) + 1
         else:
             book["retired"] = accounts.add([book["retired"], accounts.whole_tally(record)])
     return book

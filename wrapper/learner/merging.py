@@ -19,7 +19,6 @@ from ..engines.discovery import find_binary, solver_names
 from ..methods import strategies
 from ..state import files, snapshots
 from ..state.home import LEDGER, Home, key_of
-from . import accounts
 from .fold import update
 from .planner import absorb, learn_from, new_snapshot, quarantine
 
@@ -47,7 +46,7 @@ def merge(home: Home, content: dict[str, Any], settings: Settings, rng: Random) 
         for theirs in content[part]:
             try:
                 solver = theirs.get("workload", theirs)["solver"]
-                if solver not in solver_names():
+                if solver not in (*solver_names(), "cpsat"):
                     raise Mistake(f"there is no profile for {solver}; add it, and merge again")
                 take(home, theirs, settings, rng)
             except Mistake as error:
@@ -89,9 +88,6 @@ def _merge_workload(home: Home, theirs: Snapshot, settings: Settings, rng: Rando
                 "calls", 0
             ):
                 snapshot["merged"][origin] = {name: float(value) for name, value in tally.items()}
-        yardsticks = [one for one in theirs["yardsticks"] if one not in snapshot["yardsticks"]]
-        snapshot["yardsticks"] = (yardsticks + snapshot["yardsticks"])[-accounts.MOST_YARDSTICKS :]
-        accounts.saving(accounts.whole_tally(snapshot), snapshot["yardsticks"])  # Raises for what `status` would.
         return snapshot
 
     update(home, key_of(workload), rng, [], combined)

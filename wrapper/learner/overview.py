@@ -1,16 +1,20 @@
 """Everything that a state folder holds, with the waiting records counted in. It changes nothing."""
 
 import contextlib
+import itertools
 import os
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from ..core.shapes import Snapshot
-from ..state import files, snapshots, upkeep
+from ..state import files, history, snapshots, upkeep
 from ..state.home import LEDGER, MOST_WAITING, Home
-from . import accounts
+from . import accounts, advice
 from .fold import ledger
 from .planner import new_snapshot
+
+MOST_SEARCHED = 200  # Of the last calls, for one that could not find its solver.
 
 
 @dataclass
@@ -19,34 +23,43 @@ class Overview:
     workloads: list[tuple[Snapshot, int]]  # With how many of its records are waiting.
     ledger: Any
     problems: list[str]
+    name: str | None = None  # Of the only workload that it covers.
 
-    def last_calls(self) -> list[Any]:
-        """Records and reasons for stepping aside, the latest first."""
-        calls = [record for snapshot, _ in self.workloads for record in snapshot["recent"]] + self.ledger["recent"]
-        return sorted(calls, key=lambda call: call["id"], reverse=True)
+    def last_calls(self) -> Iterator[Any]:
+        """Records, reasons for stepping aside and uses of stored answers, the latest first."""
+        recent = [record for snapshot, _ in self.workloads for record in snapshot["recent"]] + self.ledger["recent"]
+        return (one for one in history.latest_first(self.home, recent) if self.name in (None, history.belongs(one)[1]))
 
     def summary(self) -> dict[str, Any]:
         workloads = [self._describe(*pair) for pair in self.workloads]
+        retired = int(self.ledger["retired"].get("calls", 0)) if self.name is None else 0
+        missing = advice.missing_solvers(itertools.islice(self.last_calls(), MOST_SEARCHED))
         return {
             "home": self.home.path,
-            "calls": sum(workload["calls"] for workload in workloads) + int(self.ledger["retired"].get("calls", 0)),
+            "calls": sum(workload["calls"] for workload in workloads) + retired,
             "pending": sum(workload["pending"] for workload in workloads),
             "workloads": workloads,
             "stepped_aside": self.ledger["counts"],
-            "problems": self.problems,
+            "reused": self.ledger.get("reused", {}),
+            "problems": [*missing, *self.problems],
         }
 
     def _describe(self, snapshot: Snapshot, pending: int) -> dict[str, Any]:
         tally = accounts.whole_tally(snapshot)
-        best: Any = snapshot["best"][0] if snapshot["best"] else {}
+        raced = [lane["configuration"] for race in snapshot["races"] for lane in race["lanes"]]
+        best: Any = next((one for one in snapshot["best"][:1] if one["values"] in raced), {})
+        low, speedup, high = snapshot["memory"].get("speedup") or [None] * 3
         steering = self.home.steering(snapshot["workload"]["solver"], snapshot["workload"]["name"])
         quality = {key: tally[key] / (tally["compared"] or 1) for key in ("gap", "own_gap")}
         return {
             **snapshot["workload"],
-            **{key: int(tally[key]) for key in ("calls", "stopped", "killed", "trials")},
+            **{key: int(tally[key]) for key in ("calls", "stopped", "killed", "failed", "trials")},
             **{key: round(tally[key], 3) for key in ("seconds", "cpu_seconds")},
             "pending": pending,
-            "saved": accounts.saving(tally, snapshot["yardsticks"]),
+            "speedup": speedup,
+            "speedup_interval": speedup and [low, high],
+            "saved": speedup and {"seconds": round((speedup - 1) * tally["seconds"], 3)},
+            "notes": advice.about_workload(snapshot["recent"]),
             "quality": quality | {key: int(tally[key]) for key in ("compared", "better")}
             if tally["compared"]
             else None,
@@ -59,10 +72,10 @@ class Overview:
         }
 
 
-def overview(home: Home) -> Overview:
+def overview(home: Home, workload_name: str | None = None) -> Overview:
     killed = dict(upkeep.killed_calls(home))
     pending = snapshots.pending(home)
-    found = Overview(home, [], ledger(snapshots.View(LEDGER, 0, None, {})), _damage(home))
+    found = Overview(home, [], ledger(snapshots.View(LEDGER, 0, None, {})), _damage(home), workload_name)
     for key in sorted({*home.names(home.workloads), *pending, *(name.partition(".")[0] for name in killed)}):
         try:
             seen = snapshots.view(home, key, pending[key])
@@ -79,7 +92,8 @@ def overview(home: Home) -> Overview:
             snapshot = seen.snapshot or new_snapshot(records[0]["workload"], [])
             for record in records:
                 accounts.count(snapshot, record)
-            found.workloads.append((snapshot, len(records)))
+            if workload_name in (None, snapshot["workload"]["name"]):
+                found.workloads.append((snapshot, len(records)))
     return found
 
 

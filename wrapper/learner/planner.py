@@ -30,7 +30,6 @@ def new_snapshot(workload: Workload, inherited: list[Preset]) -> Snapshot:
         "calls": 0,
         "tally": {},
         "merged": {},
-        "yardsticks": [],
         "history": [],
         "recent": [],
         "races": [],

@@ -6,7 +6,7 @@ from random import Random
 from typing import Any
 
 from ..core.shapes import Configuration, Features, Record, Solver
-from ..core.space import allows, tunable
+from ..core.space import SOLVER, allows, contenders, tunable
 from ..engines.answer import SOLVED, STOPPED, Answer
 from ..methods.chooser import Context, features_for
 from ..methods.hardness import outlines
@@ -67,8 +67,10 @@ class Simulator:
     ) -> Record:
         context = Context(
             options=self._options,
+            engine=str(next(iter(contenders(self._solver["space"])), {}).get(SOLVER, "")),
             space=tunable(self._solver["space"], (), self._options.parameters),
             presets=self._solver["presets"],
+            experience=self._solver["experience"],
             features=features_for(self._options, features, lambda _: features),
             fingerprint=fingerprint,
             random=self._rng.random,
@@ -76,7 +78,8 @@ class Simulator:
             most_lanes=self._width,
             may_start_late=allows(self._solver["space"], {}),  # A recorded algorithm costs nothing to start.
         )
-        lanes = simulate(chooser_for(self.plan, context).lineup().replace(cap_seconds=cutoff), seconds_of, self._rng)
+        chooser = chooser_for(self.plan, context)
+        lanes = simulate(chooser.lineup().replace(cap_seconds=cutoff), seconds_of, self._rng)
         record: Record = {
             "id": "",
             "workload": self.snapshot["workload"],
@@ -87,6 +90,7 @@ class Simulator:
             "status": SOLVED if any(lane.answer.verdict == "won" for lane in lanes) else STOPPED,
             "fingerprint": fingerprint,
             "features": context.features,
+            "began_alone": bool(chooser.alone_seconds),
             "lanes": [lane.record() | {"configuration": lane.entrant.label()} for lane in lanes],
         }
         self.learn(record)

@@ -12,8 +12,10 @@ from .options import Options
 
 EARLIEST_HATCH_SECONDS = 1.0  # Before this, a slow pick has cost too little to give up.
 HATCH_DELAY = 3  # Where the escape hatch would end the only lane, or another solver's, it waits this many times longer.
-# The share of a time limit that the caller's own settings may lose: if it may bind, and if recent calls took less.
+# The share of a time limit that the caller's own settings may lose: if it may bind, and if calls usually take less.
 TIGHT_SHARE, LOOSE_SHARE = 0.1, 0.5
+# Why a configuration was picked. `explain` shows these.
+PINNED, UNDER_LIMIT = "pinned", "your own settings lead under a limit"
 YARDSTICK = "your own settings alone, to measure the saving"
 
 
@@ -32,6 +34,7 @@ class Context(Frozen):
     features: Features
     engine: str = ""  # The one that runs the caller's own settings.
     presets: Sequence[Preset] = ()
+    experience: str = ""  # The name of its file.
     fingerprint: str = ""
     # Uniform in [0, 1). With none the call is repeatable: it has one lane, and takes no decision from the clock.
     random: Callable[[], float] | None = None
@@ -52,7 +55,6 @@ class Context(Frozen):
 class Pick(Frozen):
     configuration: Configuration
     why: str = "first choice"
-    turn_seconds: float = math.inf
 
 
 class Chooser:
@@ -61,10 +63,13 @@ class Chooser:
     PLAN_FIELDS = "calls tried yardstick"
 
     needs_confirming = False  # Most answers here are of the kind that only the caller's own settings may give.
-    late_seconds = 0.0  # Until then the first lane runs alone.
+    late_seconds = 0.0  # Until then the first lane runs alone, in case the solve is trivial;
+    alone_seconds = 0.0  # and until then, since further lanes have not paid.
     overrun_seconds = 0.0  # A race that lasts longer has outlasted its prediction.
     deep_seconds = math.inf  # From when deep features repay their cost.
     safe_seconds = math.inf  # How long a call may take, if all recent ones were answered.
+    usual_seconds = 0.0
+    lets_own_lead = True  # Under a limit that may bind.
 
     def __init__(self, plan: Any, context: Context) -> None:
         self.context = context
@@ -112,8 +117,8 @@ class Chooser:
         entrant = entrant.replace(engine=engine, configuration={}, space=None, choice=configuration)
         if configuration and (member := context.member(engine)):
             *_, pick = itertools.islice(member.picks(len(PICKS)), int(configuration.get(PICK, 1)))
-            return entrant.replace(configuration=pick.configuration, space=member.entrant({}).space)
-        return entrant
+            entrant = entrant.replace(configuration=pick.configuration, space=member.entrant({}).space)
+        return entrant.replace(role="own") if engine == context.engine and not entrant.configuration else entrant
 
     def chance(self, probability: float) -> bool:
         return self.context.random is not None and self.context.random() < probability
@@ -131,12 +136,12 @@ class Chooser:
         """Best first, each once, and all within the space."""
         context = self.context
         if self._is_alone:
-            why = YARDSTICK if context.pinned is None else "pinned"
+            why = YARDSTICK if context.pinned is None else PINNED
             pinned = normalise(context.space, context.pinned or {})
             return iter([Pick(configuration=pinned if allows(context.space, pinned) else {}, why=why)])
         first = []
-        if (context.limit_seconds or context.limits_work) and self._may_reach_limit():
-            first += [Pick(configuration={}, why="your own settings lead under a limit")] * context.options.hatch
+        if (context.limit_seconds or context.limits_work) and self._may_reach_limit() and self.lets_own_lead:
+            first += [Pick(configuration={}, why=UNDER_LIMIT)] * context.options.hatch
         if context.random and (untried := self.untried()):
             first.append(Pick(configuration=untried[self.index_below(len(untried))], why="added by you"))
         return self._distinct(first, self.ranked(width - len(first)), [Pick(configuration={})])
@@ -148,12 +153,12 @@ class Chooser:
         is_undivided = is_solo or (is_divided and (self._is_alone or self.needs_confirming))
         most_lanes, threads = (1, None) if is_undivided else (context.most_lanes, context.threads)
         is_timed = context.random is not None and not self._is_alone
-        late_seconds = max(self.late_seconds, HEAD_START_SECONDS) if self.may_start_late else 0.0
+        late_seconds = max(self.late_seconds, self.alone_seconds, HEAD_START_SECONDS) * self.may_start_late
 
         def entrants() -> Iterator[Entrant]:
             for place, pick in enumerate(self.picks(min(context.width, most_lanes))):
-                times = {"start_seconds": late_seconds if place else 0.0, "turn_seconds": pick.turn_seconds}
-                yield self.entrant(pick.configuration, pick.why).replace(threads=threads, **times)
+                entrant = self.entrant(pick.configuration, pick.why)
+                yield entrant.replace(threads=threads, start_seconds=late_seconds if place else 0.0)
 
         def revise(deep_features: Features, started: Sequence[Entrant]) -> Entrant | None:
             better = self.revise(deep_features, [entrant.label() for entrant in started])
@@ -175,11 +180,21 @@ class Chooser:
 
     def _hatch_seconds(self, most_lanes: int) -> float:
         seconds = max(self.overrun_seconds, EARLIEST_HATCH_SECONDS)
-        latest = (TIGHT_SHARE if self._may_reach_limit() else LOOSE_SHARE) * (self.context.limit_seconds or math.inf)
+        limit, latest = self.context.limit_seconds, math.inf
+        if limit and self._may_reach_limit():
+            if most_lanes == 1 and not self.lets_own_lead:
+                return math.inf
+            latest = TIGHT_SHARE * limit
+        elif limit:
+            latest = min(LOOSE_SHARE * limit, limit - self.safe_seconds)
+            # The only lane is not ended within its usual time, nor once the own settings could no longer finish.
+            if most_lanes == 1 and latest < self.overrun_seconds:
+                return math.inf
         return min(seconds * (HATCH_DELAY if self.is_hatch_costly(most_lanes) else 1), latest)
 
     def _may_reach_limit(self) -> bool:
-        return self.safe_seconds >= LOOSE_SHARE * (self.context.limit_seconds or math.inf)
+        limit = self.context.limit_seconds or math.inf
+        return self.safe_seconds >= limit or self.usual_seconds >= LOOSE_SHARE * limit
 
     def _distinct(self, *sources: Iterable[Pick]) -> Iterator[Pick]:
         given = []

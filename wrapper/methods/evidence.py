@@ -22,6 +22,10 @@ def cpu_seconds(race: Record) -> float:
     return sum(lane["cpu_seconds"] for lane in race["lanes"])
 
 
+def is_own(lane: LaneRecord) -> bool:
+    return lane.get("is_own", not lane["configuration"])
+
+
 def net_seconds(lane: LaneRecord) -> float:
     """What it would have taken with a core to itself."""
     return lane["wall_seconds"] - lane.get("waited_seconds", 0)
@@ -48,7 +52,7 @@ def observations(race: Record) -> list[Observation]:
     for lane in lanes:
         if lane["blamed"]:
             seconds, is_bound = BLAME_FACTOR * whole, True
-        elif lane["outcome"] in ("doubted", "lied"):  # It is charged the time that its answer took to settle.
+        elif lane["outcome"] in ("doubted", "lied", "declined"):  # It is charged the time that the answer took.
             seconds, is_bound = whole, True
         elif by_quality and lane["outcome"] == "stopped":
             seconds, is_bound = whole * (1 + GAP_FACTOR * _shortfall(lane, lanes)), False

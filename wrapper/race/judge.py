@@ -6,7 +6,7 @@ import signal
 from collections.abc import Sequence
 
 from ..core.shapes import Configuration, Outcome
-from ..engines.answer import ANSWERS, FAILED, NO_OPTIMUM, REFUSED, SOLVED, STOPPED, Answer
+from ..engines.answer import ANSWERS, DECLINED, FAILED, NO_OPTIMUM, REFUSED, SOLVED, STOPPED, Answer
 from ..engines.engine import Engine
 from ..engines.request import Request
 from ..system.process import CANNOT_START
@@ -35,6 +35,8 @@ class Judge:
         elif answer.status == STOPPED and answer.objective is not None:
             holds = self._check_incumbent(lane)
             verdict = "stopped" if holds or lane.is_own else "doubted"
+        elif answer.status == DECLINED and not lane.is_own:
+            verdict = "declined"
         elif answer.status not in ANSWERS:
             is_stop = answer.status == STOPPED or is_interrupted
             verdict = "stopped" if is_stop else "refused" if answer.status == REFUSED else "failed"
@@ -116,8 +118,8 @@ class Judge:
             return incumbent.bound is not None  # With a finite bound it is not unbounded either.
         if claim.objective is None:
             return False
-        direction = _direction([incumbent, *(lane.answer for lane in self._lanes)])
-        gain = direction * (claim.objective - incumbent.objective)
+        sense = direction([incumbent, *(lane.answer for lane in self._lanes)])
+        gain = sense * (claim.objective - incumbent.objective)
         return gain > _tolerance(self._request.frontend, claim.objective, incumbent.objective)
 
     def is_to_blame(self, lane: Lane, winner: Lane, is_interrupted: bool = False) -> bool:
@@ -147,10 +149,10 @@ class Judge:
         honest = [lane for lane in lanes if lane.answer.verdict == "stopped"] or unchecked
         if own := [lane for lane in lanes if lane.is_own and lane.answer.verdict in ("failed", "refused")]:
             honest = [lane for lane in honest if is_at_limit or lane in incumbents] or own[-1:]
-        direction = _direction([lane.answer for lane in lanes])
+        sense = direction([lane.answer for lane in lanes])
 
         def rank(lane: Lane) -> tuple[bool, float, bool, bool, float]:
-            cost = math.inf if lane.answer.objective is None else direction * lane.answer.objective
+            cost = math.inf if lane.answer.objective is None else sense * lane.answer.objective
             return lane not in incumbents, cost, lane.answer.status == FAILED, not lane.is_own, lane.start_seconds
 
         return min(honest, key=rank, default=None)
@@ -175,7 +177,7 @@ def _tolerance(engine: Engine, one: float, other: float) -> float:
     return engine.absolute_gap + (engine.relative_gap + SAME_OBJECTIVE) * max(abs(one), abs(other), 1.0)
 
 
-def _direction(answers: list[Answer]) -> int:
+def direction(answers: list[Answer]) -> int:
     """1 to minimise, -1 to maximise, 0 if unknown. A bound shows how the solver itself has read the model."""
     for objective, bound in ((answer.objective, answer.bound) for answer in answers):
         if objective is not None and bound is not None and not math.isclose(objective, bound, rel_tol=1e-5):

@@ -17,7 +17,6 @@ class Entrant(Frozen):
     why: str  # It was chosen, in the words that `explain` shows.
     threads: int | None = None  # None leaves the caller's setting.
     start_seconds: float = 0.0  # The earliest time in the race.
-    turn_seconds: float = math.inf  # How long it may have the last lane before the next entrant takes over.
     space: Space | None = None  # Within which it may be changed, if the instance needs more cautious settings.
     choice: Configuration | None = None  # In a portfolio: its name in the portfolio's own space.
 
@@ -26,7 +25,7 @@ class Entrant(Frozen):
         return self.configuration if self.choice is None else self.choice
 
     def repeats(self, other: Entrant) -> bool:
-        fields = ("engine", "configuration", "role", "choice")
+        fields = ("engine", "configuration", "role")
         return all(getattr(self, field) == getattr(other, field) for field in fields)
 
 

@@ -4,9 +4,10 @@ import contextlib
 import os
 import select
 import signal
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from ..core.typing import BinaryIO
+from ..engines.answer import Answer
 from ..engines.engine import STDERR, STDOUT, Engine
 from .lane import Lane
 from .progress import Progress
@@ -17,15 +18,14 @@ BLOCK_BYTES = 1 << 20
 class Publication:
     """Holds the winner's files open. The scratch folder can then go first, and a signal may end us at any point."""
 
-    def __init__(self, frontend: Engine, lane: Lane, progress: Progress) -> None:
-        self._frontend = frontend
-        self._folder = lane.answer.folder
-        self._exit_code = lane.answer.exit_code or 0
+    def __init__(self, frontend: Engine, answer: Answer, files: Mapping[str, BinaryIO]) -> None:
+        self._frontend, self._files = frontend, files
+        self._folder, self._exit_code = answer.folder, answer.exit_code or 0
+        self._unsent: dict[str, bytes] = {}
+
+    def go_on_from(self, progress: Progress, lane: Lane) -> None:
+        """Leave out what the caller has seen already."""
         self._unsent = {name: feed.unsent for name, feed in progress.feeds.items()}
-        self._files: dict[str, BinaryIO] = {}
-        for name in (*frontend.outputs, STDOUT, STDERR):
-            with contextlib.suppress(FileNotFoundError):
-                self._files[name] = open(os.path.join(lane.answer.folder, name), "rb")  # noqa: SIM115
         for name in self._files.keys() & progress.feeds.keys():
             self._files[name].seek(progress.shown_bytes(lane, name))
 
@@ -53,6 +53,15 @@ class Publication:
         yield self._unsent.get(name, b"")
         while (source := self._files.get(name)) and (block := source.read(BLOCK_BYTES)):
             yield self._frontend.present(block + source.readline(BLOCK_BYTES), self._folder) if is_text else block
+
+
+def open_outputs(frontend: Engine, answer: Answer) -> dict[str, BinaryIO]:
+    """Those that the lane has written."""
+    files: dict[str, BinaryIO] = {}
+    for name in (*frontend.outputs, STDOUT, STDERR):
+        with contextlib.suppress(FileNotFoundError):
+            files[name] = open(os.path.join(answer.folder, name), "rb")  # noqa: SIM115
+    return files
 
 
 def _write(stream: int, data: bytes) -> None:

@@ -50,7 +50,7 @@ class Situation(Frozen):
 
     def has_verdicts(self) -> bool:
         """Whether any lane has ended by itself. All that is then left to learn is how the own settings do."""
-        return any(lane.answer.verdict != "lost" for lane in self.lanes)
+        return any(lane.answer.verdict not in ("lost", "declined") for lane in self.lanes)
 
 
 class Change(Frozen):
@@ -130,7 +130,7 @@ def _replace_untrusted(lineup: Lineup, now: Situation) -> Change | None:
     for lane in now.running() if lineup.own else ():
         if (successor := _trusted(lineup, now, lane.entrant)) is not lane.entrant:
             why = UNCHECKED if now.rules_out_tuning else DELICATE
-            start = successor.replace(why=why, turn_seconds=math.inf) if _is_new(now, successor) else None
+            start = successor.replace(why=why) if _is_new(now, successor) else None
             return Change(stop=[lane], start=start, why=why)
     return None
 
@@ -143,9 +143,9 @@ def _fall_back(lineup: Lineup, now: Situation) -> Change | Wait | None:
     if any(lane.answer.verdict == "refused" for lane in now.lanes):  # The licence has fewer seats than we had lanes.
         if running or any(lane.answer.verdict == "refused" and _ran_alone(now, lane) for lane in own):
             return None
-    elif running and not now.has_verdicts():
+    elif not now.has_verdicts() and (running or any(_is_new(now, entrant) for entrant in lineup.entrants)):
         # On a crowded machine every lane is slow, but a time limit runs on regardless.
-        hatch = lineup.own.start_seconds + (running[0].waited_seconds if now.seconds_left == math.inf else 0)
+        hatch = lineup.own.start_seconds + (now.lanes[0].waited_seconds if now.seconds_left == math.inf else 0)
         if now.seconds < hatch:
             return Wait(until=hatch)
     # Without room, they share a core with the only lane, or else take the last lane's place.
@@ -155,17 +155,14 @@ def _fall_back(lineup: Lineup, now: Situation) -> Change | Wait | None:
     return Change(stop=[] if has_room else running[-1:], start=lineup.own.replace(why=why), why=why)
 
 
-def _shed(lineup: Lineup, now: Situation) -> Change | Wait | None:
-    """Stop a lane for which there is no more room, or whose turn is over."""
+def _shed(lineup: Lineup, now: Situation) -> Change | None:
+    """Stop a lane for which there is no more room."""
     if len(running := now.running()) < 2:
         return None
     if now.room.is_overdrawn:
         return Change(stop=[lane for lane in running if not lane.is_own][-1:], why=OVERDRAWN)
-    if (last := running[-1]).entrant.why != CHALLENGER:
-        return None
-    until = math.inf if now.has_verdicts() else last.start_seconds + last.entrant.turn_seconds
-    is_over = now.seconds >= until or len(running) > now.room.share
-    return Change(stop=[last], why="its turn was over") if is_over else Wait(until=until)
+    is_surplus = running[-1].entrant.why == CHALLENGER and len(running) > now.room.share
+    return Change(stop=running[-1:], why="other calls needed its core") if is_surplus else None
 
 
 def _revise(lineup: Lineup, now: Situation) -> Change | None:
@@ -188,7 +185,7 @@ def _fill(lineup: Lineup, now: Situation) -> Change | Wait | None:
         return None
     for entrant in lineup.entrants:
         if _is_new(now, entrant) and _is_new(now, start := _trusted(lineup, now, entrant)):
-            is_due = now.seconds >= entrant.start_seconds
+            is_due = now.seconds >= entrant.start_seconds or not now.running()
             return Change(start=start.replace(why=CHALLENGER)) if is_due else Wait(until=entrant.start_seconds)
     return None
 

@@ -14,6 +14,8 @@ from . import files, locks
 LOCK_WAIT_SECONDS = 3
 LEDGER = "ledger"
 """The key under which reasons for stepping aside are counted, and the totals of workloads that had to make room."""
+CONFIG_COPY = "config"  # In the cache. It names programs to run, so it is never copied elsewhere.
+NOT_FOUND = "the real solver was not found"
 # While the learner is stuck, calls stop adding records at the first number, unless their own workload has few waiting.
 MOST_WAITING, FEW_WAITING = 10_000, 100
 
@@ -25,6 +27,8 @@ _NAMES = {
     "steering": rf"{_KEY}\.json",
     "running": _RECORD,
     "records": _RECORD,
+    "history": _RECORD,
+    "answers": rf"{_KEY}\.[0-9a-f]{{64}}",
     "workloads": _KEY,
     "kept": _KEY,
     "starts": rf"{_KEY}\.\d+\.json",
@@ -51,6 +55,8 @@ class Home:
         self.cache = os.path.join(path, "cache")
         self.running = os.path.join(path, "running")
         self.records = os.path.join(path, "records")
+        self.history = os.path.join(path, "history")
+        self.answers = os.path.join(path, "answers")
         self.workloads = os.path.join(path, "workloads")
         self.steerings = os.path.join(path, "steering")
         self.kept = os.path.join(path, "kept")
@@ -132,9 +138,13 @@ class Home:
     def add_record(self, record: Record) -> None:
         self._add(self._name(record), record)
 
-    def count_aside(self, solver: str, reason: str) -> None:
-        aside = {"id": (name := new_id()), "solver": solver, "reason": reason}
-        self._add(f"{LEDGER}.{name}.json", aside)
+    def count_aside(self, solver: str, reason: str, about: dict[str, Any] | None = None) -> None:
+        self._add(
+            f"{LEDGER}.{(name := new_id())}.json", {"id": name, "solver": solver, "reason": reason, **(about or {})}
+        )
+
+    def count_reuse(self, solver: str, about: dict[str, Any]) -> None:
+        self._add(f"{LEDGER}.{(name := new_id())}.json", {"id": name, "solver": solver, "reused": True, **about})
 
     def _add(self, name: str, record: object) -> None:
         key, waiting = name.partition(".")[0], disk.names(self.records) if self.writable else []

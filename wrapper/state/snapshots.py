@@ -1,7 +1,7 @@
 """Fold records into a snapshot exactly once, without locks.
 
 Each snapshot is a numbered folder, made by a rename that fails if another learner has taken the number. It names the
-records that it holds, and only then are they deleted.
+records that it holds, and only then do they move to the history.
 """
 
 import contextlib
@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..system import disk
-from . import files
+from . import files, history
 from .home import Home
 
 COPIES = ("snapshot.json.gz", "twin.json.gz")
@@ -101,7 +101,7 @@ def commit(home: Home, seen: View, snapshot: Any) -> bool:
     if generation(home, seen.key) != number:  # We may have been so slow that the number was free again.
         return False
     for name in snapshot["folded"]:
-        disk.remove(os.path.join(home.records, name))
+        history.retire(home, name, seen.records.get(name))
     for name in disk.names(folder):
         if name.isdecimal() and int(name) < number:
             disk.remove(os.path.join(folder, name))

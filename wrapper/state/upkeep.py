@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 
 from ..core.shapes import Record
 from ..system import disk, machine, process
-from . import files, snapshots, starts
+from . import files, history, snapshots, starts
 from .home import LEDGER, Home, new_id
 
 MOST_WORKLOAD_BYTES = 32 << 20
@@ -39,7 +39,7 @@ def adopt_killed_calls(home: Home) -> None:
 
 def tidy(home: Home) -> None:
     now, workloads = files.changed_at(home.records), home.paths(home.workloads)
-    folders = [home.cache, home.steerings, home.running, home.records, home.starts]
+    folders = [home.cache, home.steerings, home.running, home.records, home.starts, home.answers]
     for folder in [*folders, *workloads, *home.paths(home.kept)]:
         for path in glob.glob(os.path.join(glob.escape(folder), f"*.{'[0-9a-f]' * 8}{files.DRAFT}")):
             if now - files.changed_at(path) > DRAFT_SECONDS:
@@ -47,6 +47,7 @@ def tidy(home: Home) -> None:
     surplus = filter(files.read_or_none, oldest_first(home.paths(home.cache))[:-MOST_CACHED])
     for path in [*surplus, *oldest_first(home.paths(home.damaged))[:-MOST_DAMAGED]]:
         disk.remove(path)
+    history.trim(home)
     room = starts.MOST_BYTES
     for path in reversed(oldest_first(home.paths(home.starts))):
         if (room := room - disk.disk_bytes(path)) < 0:

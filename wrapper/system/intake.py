@@ -31,6 +31,12 @@ class Intake:
         self._held = os.fsencode(script or "")
         self._exhausted = script is not None
 
+    def with_arguments(self, arguments: list[str]) -> Intake:
+        """A part of this call, for a dialect to parse."""
+        part = Intake(arguments, self.environment, "")
+        part.began, part.inputs = self.began, self.inputs
+        return part
+
     def read_script(self, is_whole: Callable[[bytes], bool]) -> list[str]:
         """The lines on stdin. A caller that falls silent before the end is waiting for a prompt."""
         if not self._exhausted and os.isatty(0):

@@ -61,6 +61,11 @@ def caller_environment() -> dict[str, str]:
     return dict(entry.split("=", 1) for entry in entries if entry.find("=") > 0) if entries[1:] else dict(os.environ)
 
 
+def caller_program() -> str:
+    """As the process that started us was named."""
+    return _text(f"/proc/{os.getppid()}/cmdline").partition("\0")[0]
+
+
 def kill_group_on_close(pipe: int) -> bool:
     """Have the kernel kill our process group when the pipe's other end closes. False where it cannot.
 

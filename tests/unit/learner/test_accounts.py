@@ -1,15 +1,17 @@
 """The saving, the intervals and the size of the state, on simulated calls whose true runtimes are known."""
 
+import functools
 import math
 from random import Random
 
 import pytest
 
-from solver_auto.learner import accounts
 from solver_auto.learner.fold import fold
 from solver_auto.learner.overview import overview
 from solver_auto.learner.planner import absorb, new_snapshot, replan
+from solver_auto.learner.simulator import Simulator
 from solver_auto.methods.chooser import YARDSTICK
+from solver_auto.methods.evidence import cpu_seconds
 from solver_auto.state import upkeep
 from solver_auto.state.home import Home, new_id
 from solver_auto.system import disk
@@ -30,20 +32,32 @@ def chooser(plan, seed=None, host=""):
     return make_chooser(plan, SPACE, {"size": 1}, seed, presets=SOLVER["presets"], host=host)
 
 
-def test_the_interval_of_the_saving_holds_about_nine_times_in_ten_though_the_model_is_wrong():
+@pytest.mark.parametrize("factor", [0.25, 0.8, 1.3])
+def test_after_forty_calls_the_speedup_is_near_the_truth_or_a_true_lower_bound(factor):
     held = 0
-    for seed in range(100):
-        rng, snapshot, truth = Random(seed), new_snapshot(WORKLOAD, []), 0.0
-        for number in range(200):
+    for seed in range(8):
+        rng, simulator, own, ours = Random(seed), Simulator(SOLVER, {}, 2, Random(seed), lag=0.2), 0.0, 0.0
+        for number in range(40):
             level = rng.lognormvariate(0, 0.5)
-            own = level * rng.lognormvariate(0, 0.4)
-            seconds = own if number % 20 == 0 else own / 2
-            lane = ({}, seconds, YARDSTICK) if number % 20 == 0 else ({"a": 1}, seconds)
-            accounts.count(snapshot, call(*lane, own_seconds=3 * level))
-            truth += own - seconds
-        low, high = accounts.saving(accounts.whole_tally(snapshot), snapshot["yardsticks"])["interval"]
-        held += low <= truth <= high
-    assert 78 <= held <= 98 and len(snapshot["history"]) <= accounts.MOST_MOMENTS
+            seconds = functools.cache(
+                lambda has_a, _, level=level, rng=rng: level * factor**has_a * rng.lognormvariate(0, 0.3)
+            )
+            race = simulator.race({"size": 1}, str(number), lambda one, seconds=seconds: seconds("a" in one, str(one)))
+            own, ours = own + seconds(False, "{}"), ours + race["wall_seconds"]
+        replan(simulator.snapshot, SOLVER, rng)
+        low, middle, high = simulator.snapshot["memory"]["speedup"]
+        held += 1 / 1.25 < middle / (own / ours) < 1.25 if high else low < own / ours
+    assert held >= 7
+
+
+@pytest.mark.parametrize(("noise", "least", "most"), [(0.01, 1.0, 1.3), (0.6, 1.8, 2.1)])
+def test_a_second_lane_stops_where_it_does_not_pay(noise, least, most):
+    rng, simulator = Random(0), Simulator(SOLVER, {}, 2, Random(0), lag=0.2)
+    races = [
+        simulator.race({"size": 1}, str(number), lambda one: (1 + 0.1 * len(one)) * rng.lognormvariate(0, noise))
+        for number in range(100)
+    ]
+    assert least <= sum(map(cpu_seconds, races[40:])) / sum(race["wall_seconds"] for race in races[40:]) <= most
 
 
 def test_few_calls_are_yardsticks_and_none_of_the_first():

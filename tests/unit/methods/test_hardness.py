@@ -79,7 +79,9 @@ def test_the_users_settings_race_where_nothing_speaks_for_doing_without():
 
 def test_a_limit_that_calls_stay_well_within_leaves_the_only_lane_to_tuned_settings():
     plan = simulate([(SMALL, {"a": -2, "b": -1})], 30) | {"safe_seconds": 2.0, "yardstick": 0.0}
-    for limit, role, latest_hatch in ((6, "tuned", 3.0), (3, "own", 0.3)):
+    usual = chooser(plan, SMALL, 0).overrun_seconds
+    # With little of the limit to spare, the own settings would come too late to help.
+    for limit, role, latest_hatch in ((6, "tuned", 3.0), (2 + usual / 2, "tuned", math.inf), (1.9, "own", 0.19)):
         race = chooser(plan, SMALL, 0, limit_seconds=limit).lineup()
         assert next(iter(race.entrants)).role == role and race.own.start_seconds == pytest.approx(latest_hatch)
 

@@ -76,9 +76,10 @@ ROWS = {
     "a refused seat is not asked for again": ([A, lane("own", "refused")], {}, NEVER),
     "until the others have gone": ([lane("a", "failed"), lane("own", "refused")], {}, "+own"),
     "and a refusal when alone is final": ([lane("a", "refused"), lane("own", "refused", 1, 2)], {}, "finish"),
-    "a turn runs to its end": ([A, lane("b", start=0.5, why=CHALLENGER, turn_seconds=1)], {}, 1.5),
-    "and no further": ([A, lane("b", why=CHALLENGER, turn_seconds=1)], {}, "-b"),
-    "then the next has the lane": ([A, lane("b", "lost")], {}, "+c"),
+    "a lane that is free again goes to the next": ([A, lane("b", "lost")], {}, "+c"),
+    "as does that of an engine that declines": ([A, lane("b", "declined")], {}, "+c"),
+    "even if it was the only one": ([lane("a", "declined")], {}, "+b"),
+    "and with none left the own settings step in": ([lane("a", "declined")], {"lineup": {"entrants": []}}, "+own"),
     "another call takes a challenger's core": ([A, B], {"room": {"share": 1}}, "-b"),
     "but not the hatch's": ([A, OWN], {"room": {"share": 1}}, NEVER),
     "a shortage stops a tuned lane": ([A, OWN], {"room": {"is_overdrawn": True}}, "-a"),
@@ -123,9 +124,7 @@ def test_entrants_are_worked_out_once_and_only_as_far_as_needed():
 def test_any_race_keeps_to_its_width_and_ends_by_the_time_of_the_own_settings_after_the_hatch():
     rng = Random(0)
     for _ in range(500):
-        entrants = [
-            entrant(one, start_seconds=rng.random(), turn_seconds=rng.choice([0.1, 1, NEVER])) for one in "abcs"
-        ]
+        entrants = [entrant(one, start_seconds=rng.random()) for one in "abcs"]
         own, own_seconds = entrant("own", start_seconds=rng.uniform(0, 3)), rng.uniform(0.1, 3)
         lineup = Lineup(entrants=entrants, own=own, most_lanes=rng.randint(1, 3))
         lanes = simulate(lineup, lambda one, own=own_seconds: rng.choice([0.5, 5, NEVER]) if one else own, rng)

@@ -129,7 +129,7 @@ class Contract:
         return series.run(Entrant(engine=self._solver["name"], configuration=values, role="tuned", why=""), cap_seconds)
 
     def _check_shim(self, arguments: list[str], bare: Answer, path: Path) -> None:
-        settings = {"home": str(self._folder / "state"), "mode": "frozen", "keep": 0, "race_log": ""}
+        settings = {"home": str(self._folder / "state"), "mode": "frozen", "keep": 0, "race_log": "", "reuse_bytes": 0}
         receipt = perform(Job(self._name, arguments, settings, str(self._folder))).receipt
         self._runs += 1
         if [record["status"] for record in receipt.get("records", ())] != [bare.status]:

@@ -4,7 +4,7 @@ import math
 import os
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from ...core.exits import StepAside
 from ...core.shapes import Configuration, Solver
@@ -45,7 +45,8 @@ class CbcEngine(MipEngine):
         self._private: dict[int, str] = {}  # Positions in `_words` that name an output.
         self._read: dict[int, str] = {}  # Likewise, an input.
         self._solve_at: int | None = None
-        self._sense = 0  # Unless it is given.
+        self.sense = 0  # Unless it is given.
+        self.commands: list[tuple[str, str]] = []  # The settings and actions by their full names, with their values.
         self.takes_start = True
         # A model without `-import` is read only as the first argument, so our settings follow it.
         self._first = int(bool(words) and not words[0].startswith("-") and self.inputs.take(words[0]))
@@ -58,6 +59,7 @@ class CbcEngine(MipEngine):
             position = self._take(position)
         if self._solve_at is None:
             raise StepAside("not a solve")
+        self.given: dict[str, str] = dict(self.commands)
 
     def _take(self, position: int) -> int:
         """Take in the setting or action at this position, and return the position of the next."""
@@ -65,7 +67,9 @@ class CbcEngine(MipEngine):
         name, role = self.resolve([word.lower()], abbreviated=len(word) > 2)
         if role is None:
             raise StepAside("unsupported option")
-        self._sense = _SENSES.get(name, self._sense)
+        self.sense = _SENSES.get(name, self.sense) if self._solve_at is None else self.sense
+        if role in ("action", "solve"):
+            self.commands.append((name, ""))
         if role == "quit":
             return len(self._words)
         if role == "action":
@@ -81,8 +85,9 @@ class CbcEngine(MipEngine):
             if position == len(self._words):
                 raise StepAside("unsupported arguments")
             value = self._words[position]
+        self.commands.append((name, value))
         if name == "direction":
-            self._sense = _SENSES.get(value[:3].lower(), 1)
+            self.sense = _SENSES.get(value[:3].lower(), 1)
         if role in ("solution", "output"):
             if attached or self._solve_at is None:
                 raise StepAside("unusual output")
@@ -109,12 +114,17 @@ class CbcEngine(MipEngine):
 
     def adapt_to(self, instance: Instance) -> None:
         super().adapt_to(instance)
-        instance.sense = self._sense if self.is_lp() else 0
+        instance.sense = instance.sense or (self.sense if self.is_lp() else 0)
 
     def flags(self, configuration: Configuration) -> list[str]:
         return _flags(self.spelled_out(configuration))
 
     def command(self, configuration: Configuration, slot: Slot) -> Command:
+        words, write_start = self.lane_arguments(configuration, slot)
+        return Command(self.binary + words, prepare=write_start)
+
+    def lane_arguments(self, configuration: Configuration, slot: Slot) -> tuple[list[str], Callable[[], object]]:
+        """And what writes the basis that they may name."""
         words = list(self._words)
         for position, name in self._private.items():
             words[position] = os.path.join(slot.folder, name)
@@ -134,9 +144,7 @@ class CbcEngine(MipEngine):
             overrides["threads"] = 0
         words[solve:solve] = _flags(overrides)
         words[self._first : self._first] = self.flags(configuration)
-        return Command(
-            self.binary + words, prepare=lambda: start and write_lines(slot.folder, PRIVATE_START, [slot.basis])
-        )
+        return words, lambda: start and write_lines(slot.folder, PRIVATE_START, [slot.basis])
 
     def answer(self, folder: str, exit_code: int) -> Answer:
         headline = read_file(os.path.join(folder, self.solution_name))[:200].partition(b"\n")[0]
@@ -154,7 +162,7 @@ class CbcEngine(MipEngine):
         log = self.log(folder)
         values = [sense * float(text) for text in re.findall(rb"(?m)^Cbc00\d\dI Integer solution of " + NUMBER, log)]
         values += map(float, re.findall(rb"Root node heuristics \S+ best " + NUMBER + b" in ", log))
-        if not values or self._sense:
+        if not values or self.sense:
             return Answer(status=STOPPED)
         return Answer(status=STOPPED, objective=values[-1], bound=-sense * math.inf)
 

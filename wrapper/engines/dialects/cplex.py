@@ -34,6 +34,7 @@ class CplexEngine(MipEngine):
 
     conclusion = _SUMMARY + rb"|CPLEX Error"
     progress_line = rb"(?m)^\*.* (?P<incumbent>-?\d\S*\.\S+) +(?P<bound>-?\d\S*\.\S+) +(?:\d+ +)?\S+%"
+    effort_lines = rb"sec\. +Iterations = (\d+)", rb"Iterations = \d+ +Nodes = (\d+)"
 
     @classmethod
     def arguments_for(cls, path: str, options: Sequence[str] = ()) -> list[str]:

@@ -21,6 +21,7 @@ _OFF = "off"  # The value of a parameter whose flag is left out.
 class GlpsolEngine(MipEngine):
     conclusion = rb"^(INTEGER|PROBLEM HAS|LP HAS|LP RELAX|TIME LIMIT|RELATIVE MIP|Time used|Writing)|[eE]rror"
     progress_line = rb"(?m)^\+ *\d+: (?:mip =|>>>>>) +(?P<incumbent>-?\d\S+) [<>]= +(?P<bound>-?\d\S+) "
+    effort_lines = rb"(?m)^\+ *(\d+): mip.*\n(?=INTEGER|TIME|RELATIVE)", rb"\(\d+; (\d+)\)"
 
     @classmethod
     def arguments_for(cls, path: str, options: Sequence[str] = ()) -> list[str]:
@@ -75,8 +76,13 @@ class GlpsolEngine(MipEngine):
         words[self._instance_at] = self.instance_path()
         for position, name in self._private.items():
             words[position] = os.path.join(slot.folder, name)
-        if self._limit_at and slot.seconds_left is not None:
-            words[self._limit_at] = str(max(1, round(slot.seconds_left)))
+        if slot.seconds_left is not None:
+            seconds = str(max(1, round(slot.seconds_left)))
+            if self._limit_at:
+                words[self._limit_at] = seconds
+            else:
+                words += ["--tmlim", seconds]
+        words += ["--mipgap", str(slot.gaps[0])] if slot.gaps else []
         if self.solution_name == PRIVATE_SOLUTION and slot.wants_solution:
             words += ["-w", os.path.join(slot.folder, PRIVATE_SOLUTION)]
         return Command(self.binary + self.flags(configuration) + words)

@@ -33,6 +33,8 @@ class MipEngine(Engine):
     """Matches the first line of a log that tells of a result or an error."""
     progress_line: bytes
     """Matches a line of a log that has the groups `incumbent` and `bound`."""
+    effort_lines: tuple[bytes, bytes]
+    """Match the counts of iterations, which add up, and that of nodes."""
     holds_back_log = False
     """Whether it flushes so seldom that a running lane's incumbents would not show."""
 
@@ -42,6 +44,7 @@ class MipEngine(Engine):
         self.uses_all_cores = self._grammar.get("uses_all_cores", False)
         self.searches_in_parallel = self._grammar.get("searches_in_parallel", False)
         self.relative_gap = self._grammar["default_gap"]
+        self._has_gap = False
         self.keep_line_buffering(always=self.holds_back_log)
 
     def adapt_to(self, instance: Instance) -> None:
@@ -88,7 +91,7 @@ class MipEngine(Engine):
                     raise ValueError
                 self.most_threads = int(value) or None
             elif role == "gap":
-                self.relative_gap = float(value)
+                self.relative_gap, self._has_gap = float(value), True
             elif role == "absolute_gap":
                 self.absolute_gap = float(value)
             elif role == "cutoff":
@@ -131,9 +134,18 @@ class MipEngine(Engine):
         values: Configuration = {}
         if slot.seconds_left is not None:
             values[names["time_limit"]] = round(max(slot.seconds_left, 0.1), 2)
-        if slot.threads is not None:
+        if slot.threads is not None and "threads" in names:
             values[names["threads"]] = slot.threads
-        return values
+        gaps = zip(("gap", "absolute_gap"), slot.gaps, strict=False)
+        return values | {names[role]: gap for role, gap in gaps if role in names}
+
+    def given_gaps(self) -> tuple[float, float]:
+        return self.relative_gap * self._has_gap, self.absolute_gap
+
+    def effort(self, folder: str) -> tuple[int, int] | None:
+        """The iterations and the nodes of a lane that has ended, if its log has them."""
+        iterations, nodes = (re.findall(pattern, self.log(folder)) for pattern in self.effort_lines)
+        return (sum(map(int, iterations)), int(nodes[-1])) if iterations and nodes else None
 
     def settings_file(self, lines: list[str]) -> str:
         return "".join(f"{line}\n" for line in [f"# For {self.solver['name']} {self.solver['version']}", *lines])

@@ -1,4 +1,4 @@
-"""`sat-auto [INSTANCE [PROOF]]`: each lane is some SAT solver, and its answer is put into the competition's format."""
+"""`sat-auto`: each lane is some SAT solver, and its answer is put into the competition's format."""
 
 import os
 import re
@@ -12,8 +12,8 @@ from ...system.intake import Intake
 from ..answer import SOLVED, STOPPED, UNSATISFIABLE, Answer
 from ..engine import STDERR, STDOUT, Engine, dialect
 from .dimacs import DimacsEngine
+from .sat_options import parse, spelled
 
-GRAMMAR = {"files": ["instance", "proof"], "dash": ["instance"], "roles": {}}
 _EXIT_CODES = {SOLVED: 10, UNSATISFIABLE: 20, STOPPED: 0}
 _LINE = rb"\S.{0,68}\S*"  # Much quicker than splitting a large model into its literals.
 
@@ -24,13 +24,19 @@ class SatEngine(DimacsEngine):
     def __init__(
         self, solver: Solver, binary: list[str], intake: Intake, members: Sequence[tuple[Solver, list[str]]] = ()
     ) -> None:
-        super().__init__(solver, binary, intake)
+        self.options, paths = parse(intake.arguments)
+        super().__init__(solver, binary, intake.with_arguments(paths))
+        self.limit_seconds = int(self.options.get("time", 0)) or None
+        self.limits_work = bool(self.options.keys() & {"conflicts", "decisions"})
+        self._roles |= {"no_model"} if "no model" in self.options else set()
         self.shows_progress = False
         self._members = members
         self._declared_variables = 0
 
-    def engines_for(self, instance: Instance) -> dict[str, Engine]:
-        self._declared_variables = int(instance.features["variables"])
+    def adapt_to(self, instance: Instance) -> None:
+        self._declared_variables, instance.is_strict = int(instance.features["variables"]), True
+
+    def serving_engines(self) -> dict[str, Engine]:
         found = {solver["name"]: self._engine(solver, binary) for solver, binary in self._members}
         if not next(iter(found.values())):
             raise StepAside("unsupported arguments")
@@ -40,14 +46,15 @@ class SatEngine(DimacsEngine):
         return engines
 
     def _engine(self, solver: Solver, binary: list[str]) -> Engine | None:
-        """None if this solver cannot read the instance, or write the proof."""
+        """None if this solver cannot read the instance, write the proof, or keep to an option."""
         kind, grammar, path = dialect(solver["dialect"]), solver["grammar"], self.instance_path()
         proofs = [output.path for output in self.outputs.values()]
         is_readable = not is_compressed(path) or path.endswith(tuple(grammar.get("compressed", ())))
         if not is_readable or (proofs and "proof" not in grammar["files"]):
             return None
-        arguments = kind.arguments_for(path, [grammar["model_flag"]] if "model_flag" in grammar else [])
         try:
+            options = spelled(self.options, solver["name"], is_lane=True)
+            arguments = kind.arguments_for(path, options + ([grammar["model_flag"]] if "model_flag" in grammar else []))
             return kind(solver, binary, Intake(arguments + proofs, self.environment, ""))
         except StepAside:
             return None
@@ -56,6 +63,7 @@ class SatEngine(DimacsEngine):
         if answer.status not in _EXIT_CODES:
             return answer
         lines = [os.fsencode(f"c {' '.join([engine.solver['name'], *engine.flags(configuration)])}\n")]
+        lines *= "quiet" not in self.options
         lines.append(self.verdicts.get(answer.status, b"s UNKNOWN\n"))
         if answer.status == SOLVED and (model := engine.solution(answer.folder).strip()):
             lines += (b"v %s\n" % line for line in re.findall(_LINE, self._completed(model)))

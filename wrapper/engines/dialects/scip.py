@@ -37,6 +37,7 @@ class Step:
 class ScipEngine(MipEngine):
     conclusion = rb"^SCIP Status|^presolving detected|ERROR|^error"
     progress_line = rb"\| *(?P<bound>-?\d\.\d+e\S+) \| *(?P<incumbent>-?\d\.\d+e[-+]\d+) \|"
+    effort_lines = rb"(?m)^  (?:primal|dual|barrier) LP +: +\S+ +\d+ +(\d+)", rb"Solving Nodes +: (\d+)"
 
     @classmethod
     def arguments_for(cls, path: str, options: Sequence[str] = ()) -> list[str]:

@@ -1,13 +1,13 @@
 """Carry a HiGHS basis over to another model. HiGHS refuses a basis file unless it has just the model's names."""
 
-from .highs_reader import read_lp
+from .highs_reader import read_with_highs
 
 HEADER = "HiGHS_basis_file v2\nValid\n"  # Earlier versions have no names.
 LOWER, BASIC = "0", "1"
 
 
 def basis_for(path: str, basis: str) -> str:
-    lp = read_lp(path)[1]
+    lp = read_with_highs(path).getLp()
     return matched(basis, lp.col_names_, lp.row_names_)
 
 

@@ -11,6 +11,10 @@ from .linear import Linear
 CORE = "highspy._core"
 
 
+def is_lp_format(path: str) -> bool:
+    return path.removesuffix(".gz").endswith(".lp")
+
+
 def highs_core() -> Any:
     """The compiled module alone. Its package imports numpy, which takes ten times as long."""
     if CORE not in sys.modules:
@@ -30,16 +34,16 @@ def quiet_highs() -> Any:
     return highs
 
 
-def read_lp(path: str) -> tuple[Any, Any]:
-    """The reader and its model. A warning means that something was dropped or guessed, so it counts as a failure."""
+def read_with_highs(path: str) -> Any:
+    """A HiGHS that holds the model. A warning counts as a failure, since something was dropped or guessed."""
     highs = quiet_highs()
     if highs.readModel(path) != highs_core().HighsStatus.kOk or highs.getHessianNumNz():
         raise Unreadable
-    return highs, highs.getLp()
+    return highs
 
 
-def read_with_highs(path: str, model: Linear) -> Linear:
-    highs, lp = read_lp(path)
+def fill(model: Linear, highs: Any) -> Linear:
+    lp = highs.getLp()
     types = list(map(int, lp.integrality_)) or [0] * lp.num_col_
     integer = int(highs_core().HighsVarType.kInteger)
     if not lp.num_col_ or max(types) > integer:  # Semi-continuous columns are read differently by each solver.

@@ -59,9 +59,14 @@ class Mip(Instance):
             from .nl import read_nl
 
             return read_nl(self._path, Model())
-        from .highs_reader import read_with_highs
+        from .cbc_reading import read_as_cbc
+        from .cbc_syntax import require_plain
+        from .highs_reader import fill, read_with_highs
 
-        model = read_with_highs(self._path, LinearProgram() if self.is_lp else Model())
+        if self.reads_as_cbc and self.is_strict:
+            require_plain(self._path)
+        highs = read_as_cbc(self._path) if self.reads_as_cbc else read_with_highs(self._path)
+        model = fill(LinearProgram() if self.is_lp else Model(), highs)
         model.sense = self.sense or model.sense
         return model
 

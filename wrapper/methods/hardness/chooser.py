@@ -21,6 +21,8 @@ TEMPERING = 0.4
 # settings race until they have run this often on like instances.
 OWN_RACES = 1.5
 RETEST_CHANCE = 1 / 8  # A call that always ran the known best could never find a better one.
+LONE_OWN_CHANCE = 1 / 3  # On one lane such a run takes a whole call, so these are spread out.
+LEAST_RACING_GAIN = 1.08  # Lanes slow each other by about this much, through the caches and the memory that they share.
 OVERRUN_DEVIATIONS = 2  # Few sound picks take this many standard deviations longer than predicted.
 SHORTEST_SOLO_SECONDS = 1.0  # Threads do little for a solve that ends near its root.
 DEEP_SECONDS = 0.1  # What deep features are taken to cost before it has been measured.
@@ -29,6 +31,7 @@ SWITCH_GAIN = 0.2  # In log seconds: what they must promise before a lane's work
 TRIVIAL_SECONDS = 0.035  # A second lane and the check of a tuned answer cost too much of a shorter solve.
 READING_CHECKS = 2.5  # A solve that takes less than this many checks is mostly reading, which tuning does not shorten.
 UNFAMILIAR_ERROR = 2.5  # In log seconds: how much wider an interval is, each way, on an unfamiliar instance.
+CONFIRMING, TOO_SHORT = "most answers here need confirming", "it may be too short a solve to tune"
 
 
 class HardnessChooser(Chooser):
@@ -41,7 +44,6 @@ class HardnessChooser(Chooser):
         super().__init__(plan, context)
         self._plan = plan
         self._is_familiar = False
-        self._predicted_seconds = 0.0
         self._past_winner: Configuration | None = None
         self._reading_seconds = READING_CHECKS * context.check_seconds
         late_seconds = self._reading_seconds if context.check_seconds > TRIVIAL_SECONDS else 0.0
@@ -50,12 +52,19 @@ class HardnessChooser(Chooser):
             self._point = expand(plan["basis"], context.features)
             self._log_own = min(math.sumprod(plan["level"], self._point) + plan["paces"].get(context.host, 0), 20)
             self._means = [math.sumprod(entry["effect"], self._point) for entry in plan["entries"]]
+            check_share = plan.get("check_seconds", 0) / math.exp(self._log_own)
+            self._means = [
+                math.log(math.exp(mean) + check_share * bool(entry["configuration"]))
+                for mean, entry in zip(self._means, plan["entries"], strict=True)
+            ]
             self._is_familiar = sum(self._point[1 + len(plan["basis"]["mean"]) :]) > 0.5
         if plan and self._is_familiar:
-            self._predicted_seconds = seconds = math.exp(self._log_own + min(self._means))
+            self.usual_seconds = seconds = math.exp(self._log_own + min(self._means))
             self.overrun_seconds = plan["idle_seconds"] + seconds * math.exp(OVERRUN_DEVIATIONS * plan["spread"])
             self.needs_confirming = math.sumprod(plan["confirming"], self._point) > 0
             self.safe_seconds = math.inf if plan["safe_seconds"] is None else plan["safe_seconds"]
+            if (plan.get("racing_gain") or math.inf) < LEAST_RACING_GAIN and not self.chance(RETEST_CHANCE):
+                self.alone_seconds = self.overrun_seconds * self.may_start_late
             worth = (plan["deep_seconds"] or DEEP_SECONDS + context.check_seconds) / DEEP_SHARE
             deep_seconds = 0 if seconds > worth else worth
             trivial = TRIVIAL_SECONDS + self._reading_seconds
@@ -81,7 +90,7 @@ class HardnessChooser(Chooser):
 
     def prefers_solo(self) -> bool:
         """Thompson sampling between that and a race."""
-        if not self._plan or not self.context.random or self._predicted_seconds < SHORTEST_SOLO_SECONDS:
+        if not self._plan or not self.context.random or self.usual_seconds < SHORTEST_SOLO_SECONDS:
             return False
         mean, deviation = self._plan["solo_cost"]
         return mean + deviation * math.sqrt(12) * (self.context.random() - 0.5) < 0  # Uniform, with that deviation.
@@ -89,10 +98,10 @@ class HardnessChooser(Chooser):
     def ranked(self, width: int) -> Iterator[Pick]:
         is_lone = width <= 1
         if self.needs_confirming:
-            yield Pick(configuration={}, why="most answers here need confirming")
+            yield Pick(configuration={}, why=CONFIRMING)
             is_lone = True
         elif self.late_seconds and not is_lone:
-            yield Pick(configuration={}, why="it may be too short a solve to tune")
+            yield Pick(configuration={}, why=TOO_SHORT)
             is_lone = True
         if self._past_winner is not None and not (is_lone and self.chance(RETEST_CHANCE)):
             yield Pick(configuration=self._past_winner, why="it won this instance before")
@@ -121,7 +130,8 @@ class HardnessChooser(Chooser):
         lead = next(order)
         lanes = [entries[lead]["configuration"]]
         if self.context.random:
-            is_unproven = not is_lone and math.sumprod(plan["own_races"], self._point) < OWN_RACES
+            is_unproven = math.sumprod(plan["own_races"], self._point) < OWN_RACES
+            is_unproven &= not is_lone or self.chance(LONE_OWN_CHANCE)
             is_doubtful = self._sampled(plan, TEMPERING if is_lone else 1)[lead] > 0  # A second lane risks less.
             if is_unproven or is_doubtful or not self._is_familiar:
                 lanes.insert(0 if is_lone else 1, {})
@@ -131,8 +141,9 @@ class HardnessChooser(Chooser):
     def _sampled(self, plan: Plan, tempering: float = TEMPERING) -> list[float]:
         """Each entry's log seconds over those of the caller's own settings, under one posterior draw."""
         draw = self.index_below(len(plan["entries"][0]["draws"]))
+        point = self._point
         return [
-            mean + tempering * (math.sumprod(entry["draws"][draw], self._point) - mean)
+            mean + tempering * (math.sumprod(entry["draws"][draw], point) - math.sumprod(entry["effect"], point))
             for mean, entry in zip(self._means, plan["entries"], strict=True)
         ]
 

@@ -15,7 +15,7 @@ from ...race.trust import guarded
 from ..embedding import expand
 from ..evidence import observations, prediction_error
 from ..options import Options
-from . import outlines, winners
+from . import hindsight, outlines, winners
 from .model import Hardness
 from .pool import renew
 from .prior import Prior
@@ -57,16 +57,18 @@ def replan(snapshot: Snapshot, solver: Solver, space: Space, rng: Random) -> Pla
     effects = model.effects([member["configuration"] for member in pool])
 
     typical = effects[0] @ model.points[-RECENT_CALLS:].mean(axis=0)
+    raced = [[lane["configuration"] for lane in race["lanes"]] for race in races]
+    is_untried = [not any(member["configuration"] in lanes for lanes in raced) for member in pool]
     snapshot["best"] = [
         {"values": pool[index]["configuration"], "speedup": round(math.exp(-typical[index]), 2)}
-        for index in np.argsort(typical)[:HEIRS]
+        for index in np.lexsort((typical, is_untried))[:HEIRS]
     ]
+    memory["speedup"] = hindsight.speedup(model, races)
     recent = [race for race in races if not race.get("training")][-RECENT_CALLS:]
     is_safe = len(recent) >= FEWEST_SAFE_CALLS and all(
         any(lane["outcome"] == "won" for lane in race["lanes"]) for race in recent
     )
     costs = [race["deep_seconds"] for race in races if "deep_seconds" in race]
-    raced = [[lane["configuration"] for lane in race["lanes"]] for race in races]
     confirming = [1 if race["status"] == NO_OPTIMUM else -CONFIRMING_ODDS for race in races]
     # Among unrelated algorithms, none tells anything about another, which is what the model is for.
     regions = model.embedding["regions"]
@@ -97,6 +99,8 @@ def replan(snapshot: Snapshot, solver: Solver, space: Space, rng: Random) -> Pla
         "deep_seconds": float(np.median(costs)) if costs else 0.0,
         "solo_cost": _solo_cost(model, effects[0], races, memory.get("solos", [])),
         "safe_seconds": max(race["wall_seconds"] for race in recent) if is_safe else None,
+        "racing_gain": hindsight.racing_gain(model, races),
+        "check_seconds": hindsight.check_seconds(races),
     }
 
 

@@ -44,7 +44,7 @@ class Hardness:
         scales: list[float] | None,
         rng: np.random.Generator,
     ) -> None:
-        self.prior, self._idle_seconds = prior, idle_seconds
+        self.prior, self.idle_seconds = prior, idle_seconds
         self.embedding = lay_out(races)
         self.points = np.array([expand(self.embedding, race["features"], race.get("deep_features")) for race in races])
         parts = [
@@ -59,7 +59,9 @@ class Hardness:
             prior.regional_means(self.embedding["regions"]),
         )
 
-        race_of, group, seen = _distinct_runs(races)
+        instances = _instances(races)
+        race_of, seen = _distinct_runs(races, instances)
+        group = np.array(instances)[race_of]
         rows = self._rows([one.configuration for one in seen])
         loadings, points = prior.loadings(rows), self.points[race_of]
         values = np.array([self.log_seconds(one.seconds) for one in seen]) - np.sum(rows @ self._mean * points, axis=1)
@@ -86,6 +88,11 @@ class Hardness:
         self.level, paces = np.split(level_sd * (levelled.T @ fit.inverse @ fit.targets), [sum(parts)])
         self.paces = dict(zip(names.tolist(), paces.round(3).tolist(), strict=True))
         self.level[0] += centre
+        # In hindsight, each race's own level is known too. About that, one run still varies by `noise`.
+        pulls = np.bincount(group, fit.inverse @ fit.targets, len(races))[instances]
+        offsets = pulls * (INSTANCE_SD * chance_scale) ** 2
+        self.own_log_seconds: Array = self.points @ self.level + (hosts[:, None] == names) @ paces + offsets
+        self.noise = float(chance_scale) * NOISE_SD
 
         # A posterior draw is a prior draw, corrected by how far it misses the data. The mean is that of a draw of zero.
         scaled *= effect_scale
@@ -104,7 +111,7 @@ class Hardness:
 
     def log_seconds(self, seconds: float) -> float:
         """A run's time on the model's scale."""
-        return math.log(max(seconds - self._idle_seconds, 0) + FLOOR_SECONDS)
+        return math.log(max(seconds - self.idle_seconds, 0) + FLOOR_SECONDS)
 
     def _rows(self, configurations: list[Configuration]) -> Array:
         distinct = {str(one): one for one in configurations}
@@ -124,15 +131,19 @@ class Hardness:
         return weights
 
 
-def _distinct_runs(races: list[Record]) -> tuple[NDArray[np.intp], NDArray[np.intp], list[Observation]]:
-    """Each observation with its race and its instance. A repeat of a run tells nothing new."""
-    instances: dict[str, int] = {}
-    runs: dict[tuple[int, str], tuple[int, int, Observation]] = {}
-    for index, race in enumerate(races):
-        instance = instances.setdefault(race["fingerprint"] + race.get("host", ""), index)
+def _instances(races: list[Record]) -> list[int]:
+    """For each race, the first that had its instance."""
+    firsts: dict[str, int] = {}
+    return [firsts.setdefault(race["fingerprint"] + race.get("host", ""), index) for index, race in enumerate(races)]
+
+
+def _distinct_runs(races: list[Record], instances: list[int]) -> tuple[NDArray[np.intp], list[Observation]]:
+    """Each observation with its race. A repeat of a run tells nothing new."""
+    runs: dict[tuple[int, str], tuple[int, Observation]] = {}
+    for index, (race, instance) in enumerate(zip(races, instances, strict=True)):
         for seen in observations(race):
             key = instance, str(seen.configuration)
-            if key not in runs or not seen.is_bound or seen.seconds > runs[key][2].seconds:
-                runs[key] = index, instance, seen
-    indices, groups, found = zip(*runs.values(), strict=True)
-    return np.array(indices), np.array(groups), list(found)
+            if key not in runs or not seen.is_bound or seen.seconds > runs[key][1].seconds:
+                runs[key] = index, seen
+    indices, found = zip(*runs.values(), strict=True)
+    return np.array(indices), list(found)

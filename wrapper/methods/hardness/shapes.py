@@ -1,6 +1,6 @@
 """The plan of the default method. Only the learner and the type checker import this."""
 
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 from ...core.shapes import Configuration, Embedding
 
@@ -41,3 +41,5 @@ class Plan(TypedDict):
     deep_seconds: float  # What the deep features cost.
     solo_cost: list[float]  # Log seconds of one lane with all threads over a race: mean and standard deviation.
     safe_seconds: float | None  # If all recent calls were answered, the longest of them.
+    racing_gain: NotRequired[float | None]  # How many times as fast recent races were as their first lanes alone.
+    check_seconds: NotRequired[float]  # How long a tuned answer waits for its check.

@@ -1,1 +1,1 @@
-"""The choice between solvers, for `sat-auto`."""
+"""The choice between solvers, for `sat-auto` and `mip-auto`."""

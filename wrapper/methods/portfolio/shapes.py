@@ -1,6 +1,6 @@
 """The plan of a portfolio. Only the learner and the type checker import this."""
 
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 from ..hardness.shapes import Plan
 
@@ -8,11 +8,9 @@ from ..hardness.shapes import Plan
 class Standing(TypedDict):
     """A portfolio's contenders on one kind of instance, by their places among all."""
 
-    centre: list[float]
-    seconds: float  # What its races take. The standing for all other kinds has no centre, and 0 here.
+    centre: list[float]  # Empty in the standing for all other kinds.
     order: list[int]  # Best first.
-    tried: list[int]
-    promising: list[int]
+    untried: NotRequired[list[int]]  # Those that have a chance here, and have hardly raced.
 
 
 class PortfolioPlan(Plan):

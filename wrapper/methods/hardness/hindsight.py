@@ -1,0 +1,82 @@
+"""How long past calls would have taken otherwise. A race cuts its losers short, so the model fills in their times."""
+
+import math
+from statistics import NormalDist, median
+
+import numpy as np
+
+from ...core.shapes import Configuration, Record
+from ...core.space import normalise
+from ..evidence import is_own, observations
+from .chooser import FLOOR_SECONDS
+from .model import Hardness
+
+FEWEST_CALLS = 8  # Fewer say too little about a workload.
+FEWEST_RACES = 16  # A workload's first races explore, so they do not show what a second lane is worth.
+RECENT_RACES = 40
+FEWEST_WHOLE_RUNS = 2
+DEVIATIONS = 1.645  # For a 90% interval.
+
+
+def speedup(model: Hardness, races: list[Record]) -> list[float | None] | None:
+    """The seconds of the caller's own settings over those of the calls, between the ends of a 90% interval.
+
+    While those settings are always cut short, nothing shows how long they would take. The upper end is then None.
+    """
+    calls = {index: race for index, race in enumerate(races) if not race.get("training") and race["lanes"]}
+    if len(calls) < FEWEST_CALLS:
+        return None
+    own, errors = [], []
+    for index, race in calls.items():
+        won = next((lane for lane in race["lanes"] if lane["outcome"] == "won"), None)
+        label = next((lane["configuration"] for lane in race["lanes"] if is_own(lane)), {})
+        seconds = _seconds_alone(model, index, race, label) if won else race["wall_seconds"]
+        winner = won["configuration"] if won and not is_own(won) else {}
+        own.append(min(seconds, race.get("limit_seconds", math.inf)))
+        effects = model.effects([normalise(model.prior.space, winner)])[:, 0] @ model.points[index]
+        errors.append([model.noise * bool(winner), *(effects[1:] - effects[0])])
+    # An error in a configuration's effect is common to its calls; the noise of each run averages out.
+    shares = np.array(errors) * (np.array(own) / sum(own))[:, None]
+    deviation = math.hypot(np.linalg.norm(shares[:, 0]), np.sqrt(np.mean(shares[:, 1:].sum(axis=0) ** 2)))
+    middle = sum(own) / sum(race["wall_seconds"] + race.get("startup_seconds", 0) for race in calls.values())
+    low, middle, high = (round(middle * math.exp(side * DEVIATIONS * deviation), 3) for side in (-1, 0, 1))
+    whole_runs = sum(is_own(lane) and lane["outcome"] != "lost" for race in races for lane in race["lanes"])
+    return [low, middle, high if whole_runs >= FEWEST_WHOLE_RUNS else None]
+
+
+def racing_gain(model: Hardness, races: list[Record]) -> float | None:
+    """The seconds of the first lane alone over those of the race, in recent calls that began with several lanes."""
+    raced = [
+        (index, race, min(answered))
+        for index, race in enumerate(races)
+        if not race.get("training") and len(seen := observations(race)) > 1 and not race.get("began_alone")
+        if (answered := [one.seconds for one in seen if not one.is_bound])
+    ][-RECENT_RACES:]
+    if len(raced) < FEWEST_RACES:
+        return None
+    alone = sum(_seconds_alone(model, index, race, race["lanes"][0]["configuration"]) for index, race, _ in raced)
+    return round(alone / sum(seconds + 1e-4 for *_, seconds in raced), 3)
+
+
+def check_seconds(races: list[Record]) -> float:
+    """How long a tuned answer has lately had to wait for its check."""
+    waits = [
+        race["wall_seconds"] - lane["start_seconds"] - lane["wall_seconds"]
+        for race in races
+        for lane in race["lanes"]
+        if lane["outcome"] == "won" and not is_own(lane) and not race.get("training")
+    ]
+    return round(max(median(waits[-RECENT_RACES:] or [0.0]), 0.0), 4)
+
+
+def _seconds_alone(model: Hardness, index: int, race: Record, configuration: Configuration) -> float:
+    """As measured; or else the mean of the model's log-normal distribution, beyond the time that it did run."""
+    seen = [one for one in observations(race) if one.configuration == configuration]
+    if seen and not seen[-1].is_bound:
+        return seen[-1].seconds
+    effect = model.effects([normalise(model.prior.space, configuration)])[0, 0] @ model.points[index]
+    mean, deviation = float(model.own_log_seconds[index] + effect), model.noise
+    bound = model.log_seconds(max((one.seconds for one in seen), default=0))
+    mean = max(mean, bound - 3 * deviation)  # Further out, the tails would be lost in rounding.
+    shifted, plain = (NormalDist().cdf((mean + shift - bound) / deviation) for shift in (deviation**2, 0))
+    return math.exp(mean + deviation**2 / 2) * shifted / plain - FLOOR_SECONDS + model.idle_seconds
