@@ -9,6 +9,7 @@ from soak.portfolio import PortfolioSoak
 from soak.run import Soak
 from soak.shapes import generate
 from solver_auto.state import files
+from support.portfolios import engines
 from support.selection import any_one, each
 from support.solvers import GLPSOL, MIP
 
@@ -45,6 +46,14 @@ def test_no_call_of_mip_auto_is_worse_than_a_right_answer_of_cbc(shim):
     counts, faults = zip(*map(PortfolioSoak(shim, 2).run, range(30)), strict=True)
     total = sum(counts, Counter())
     assert not any(faults) and total["calls"] and total["lanes right"] > 0.6 * total["lanes"]
+
+
+@any_one(MIP)
+@pytest.mark.filterwarnings("ignore:.*use of fork")
+@engines("highs", "scip", "cpsat")
+def test_integers_that_are_not_quite_whole_and_costs_that_are_far_apart_do_not_get_out(shim, engine):
+    soak = PortfolioSoak(shim, 0)
+    assert [soak.try_out(generate(seed), [(engine, {})], always_call=True)[1] for seed in (897, 978, 1776)] == [[]] * 3
 
 
 @each(MIP, "cbc")

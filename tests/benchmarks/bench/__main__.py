@@ -11,8 +11,8 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.bench import report
-from benchmarks.bench.contenders import CONTENDERS
-from benchmarks.bench.real import REAL_STREAMS
+from benchmarks.bench.contenders import CONTENDERS, ENGINES, single_engine
+from benchmarks.bench.real import PORTFOLIO_STREAMS, REAL_STREAMS
 from benchmarks.bench.streams import STREAMS, Unavailable
 
 FOLDER = Path(".bench").absolute()
@@ -35,7 +35,12 @@ def agree(verdict, bare, gap):
 def run(stream, contender, order):
     positions, paths = stream.order(order), stream.write(FOLDER / "instances" / stream.name)
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        result = CONTENDERS[contender](stream, [paths[position] for position in positions], Path(folder))
+        job = stream, [paths[position] for position in positions], Path(folder)
+        if contender in CONTENDERS:
+            result = CONTENDERS[contender](*job)
+        else:
+            ours = sum(json.loads(result_path(stream, "portfolio", 0).read_text())["seconds"])
+            result = single_engine(contender, *job, report.ENGINE_PATIENCE * ours)
     bare = result if contender == "bare" else json.loads(result_path(stream, "bare", 0).read_text())
     for position, verdict in zip(positions, result.get("verdicts", ()), strict=False):
         if not agree(verdict, bare["verdicts"][position], stream.gap):
@@ -45,18 +50,24 @@ def run(stream, contender, order):
     return f"{sum(result['seconds']):.1f} s, {sum(bare['seconds']) / sum(result['seconds']):.2f}x"
 
 
+def contenders_of(stream):
+    same_solver = ("ours", *stream.rivals) if stream in (*REAL_STREAMS, *STREAMS) else ()
+    return "bare", *same_solver, *(("portfolio", *ENGINES[stream.solver]) if stream in PORTFOLIO_STREAMS else ())
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    every = [*REAL_STREAMS, *STREAMS]
+    every = [*{stream.name: stream for stream in (*REAL_STREAMS, *PORTFOLIO_STREAMS, *STREAMS)}.values()]
+    contenders = [*CONTENDERS, *ENGINES["cbc"], *ENGINES["cadical"]]
     parser.add_argument("--streams", nargs="+", choices=[stream.name for stream in every])
-    parser.add_argument("--contenders", nargs="+", choices=CONTENDERS, default=CONTENDERS)
+    parser.add_argument("--contenders", nargs="+", choices=contenders, default=contenders)
     parser.add_argument("--orders", type=int, default=3)
     arguments = parser.parse_args()
     (FOLDER / "results").mkdir(parents=True, exist_ok=True)
     streams = [stream for stream in every if stream.name in (arguments.streams or [stream.name])]
     for order in range(arguments.orders):
         for stream in (stream for stream in streams if order < stream.most_orders):
-            for contender in ("bare", "ours", *stream.rivals):
+            for contender in contenders_of(stream):
                 is_wanted = contender in ("bare", *arguments.contenders) and (order == 0 or contender in REPEATED)
                 if is_wanted and not result_path(stream, contender, order).exists():
                     try:
@@ -66,7 +77,7 @@ def main():
                     print(f"{stream.name}, {contender}, order {order + 1}: {outcome}", flush=True)
     results = [json.loads(path.read_text()) for path in sorted((FOLDER / "results").iterdir())]
     (FOLDER / "report.md").write_text(text := report.tables(results))
-    report.plot(results, REAL_STREAMS, FOLDER / "streams.svg")
+    report.plot(results, FOLDER / "streams.svg")
     print(f"\n{text}\nThe plot is in {FOLDER / 'streams.svg'}")
 
 

@@ -1,31 +1,40 @@
 """Each way to solve a stream. A contender returns the wall seconds of each call, and what else it could measure."""
 
-import contextlib
+import functools
 import json
+import math
 import os
+import shlex
 import shutil
 import subprocess
+import sys
 import time
 from pathlib import Path
 from random import Random
 
 import numpy as np
-import psutil
 from tqdm import tqdm
 
-import solver_auto
+from benchmarks.bench.rtac_lane import definitions
 from benchmarks.bench.streams import Unavailable
 from benchmarks.clocks import children_cpu_seconds
 from benchmarks.offline import Runner, evidence, sampled, try_out
 from benchmarks.priors.pooling import family_weights
+from solver_auto.commands.history import row_of
 from solver_auto.core.settings import Settings
-from solver_auto.engines.discovery import find_binary
-from solver_auto.engines.engine import Slot
+from solver_auto.engines.discovery import MIP_RUNNER, find_binary
+from solver_auto.engines.engine import STDOUT, Command, Slot
+from solver_auto.engines.request import look_at
+from solver_auto.engines.translation.members import located
+from solver_auto.jobs import stopwatch
 from solver_auto.learner.overview import overview
+from solver_auto.methods.embedding import position
+from solver_auto.methods.evidence import cpu_seconds
 from solver_auto.methods.hardness.climbing import Climber
 from solver_auto.methods.hardness.prior import Prior
 from solver_auto.state.home import Home
 from support.harness import SCRIPTS
+from support.solvers import EVERY
 
 CONFIG = "[strategies.no-priors]\npriors = false\n[strategies.no-features]\nfeatures = 'none'\n"
 SEED_FLAGS = {
@@ -36,6 +45,8 @@ SEED_FLAGS = {
     "highs": "--random_seed={}",
 }
 PARALLEL_FLAGS = {"cbc": "-threads 2", "highs": "--parallel=on --threads=2", "clasp": "--parallel-mode=2"}
+PORTFOLIO_OF = {"cbc": "mip", "cadical": "sat"}
+ENGINES = {"cbc": ("highs", "scip", "cpsat"), "cadical": ("kissat", "clasp", "minisat")}
 OFFLINE_SECONDS = 50
 OFFLINE_INSTANCES = 10
 
@@ -46,75 +57,58 @@ def binary(name):
     raise Unavailable(f"{name} is not on PATH")
 
 
-def _first_to_end(commands, folder, environment):
-    """The output of the command that ends first."""
-    with contextlib.ExitStack() as stack:
-        running = {}
-        for index, argv in enumerate(commands):
-            output = stack.enter_context(open(folder / f"output{index}", "w+", errors="replace"))
-            options = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output, "env": environment}
-            process = stack.enter_context(subprocess.Popen(argv, cwd=folder, **options))
-            stack.callback(process.kill)
-            running[process.pid] = output
-        output = running[os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOWAIT).si_pid]
-        output.seek(0)
-        return output.read()
-
-
-def timed(kind, paths, folder, commands, environment=None, after_call=lambda: None):
-    """`commands` gives the command lines to race on one path."""
-    seconds, verdicts, cpu_seconds = [], [], children_cpu_seconds()
+def timed(kind, paths, folder, command, environment=os.environ, after_call=lambda: None, most_seconds=math.inf):
+    """`command` gives the command line for one path. A pass that takes over `most_seconds` is given up."""
+    result, deadline = {"seconds": [], "verdicts": [], "cpu_seconds": 0.0}, time.monotonic() + most_seconds
     for path in tqdm(paths, leave=False, disable=None):
-        racing, started = commands(path), time.monotonic()
-        output = _first_to_end(racing, folder, environment)
-        seconds.append(time.monotonic() - started)
-        verdicts.append(kind.verdict(output))
+        argv = [*map(str, command(path))]
+        if not (timing := stopwatch.timed(Command(argv, cwd=str(folder)), str(folder), environment, deadline)):
+            return {"seconds": [most_seconds], "cpu_seconds": most_seconds, "is_given_up": True}
+        result["seconds"].append(timing.seconds)
+        result["cpu_seconds"] += timing.cpu_seconds
+        result["verdicts"].append(kind.verdict((folder / STDOUT).read_text(errors="replace")))
         after_call()
-    return {"seconds": seconds, "verdicts": verdicts, "cpu_seconds": children_cpu_seconds() - cpu_seconds}
+    return result
 
 
-def real_solver(stream, paths, folder, flags=("",)):
-    solver, kind = binary(stream.solver), stream.kind
+def _bare_command(stream, path, flags=""):
+    first, *rest = stream.arguments(path)  # cbc reads a model only from its first argument.
+    return [*binary(stream.solver), first, *flags.split(), *rest]
 
-    def commands(path):
-        first, *rest = stream.arguments(path)  # cbc reads a model only from its first argument.
-        return [[*solver, first, *one.split(), *rest] for one in flags]
 
-    return timed(kind, paths, folder, commands)
+def real_solver(stream, paths, folder, flags=""):
+    return timed(stream.kind, paths, folder, lambda path: _bare_command(stream, path, flags))
 
 
 def two_seeds(stream, paths, folder):
-    return real_solver(stream, paths, folder, ("", SEED_FLAGS[stream.solver].format(7)))
+    def command(path):
+        runs = (shlex.join(_bare_command(stream, path, one)) for one in ("", SEED_FLAGS[stream.solver].format(7)))
+        return ["bash", "-c", "{} >a & {} >b & wait -n; kill -9 $(jobs -p); wait; cat a b".format(*runs)]
+
+    return timed(stream.kind, paths, folder, command)
+
+
+def single_engine(name, stream, paths, folder, most_seconds):
+    """One that the stream's portfolio could have chosen, at its defaults."""
+    if stream.solver == "cbc":
+        if located(name, Settings({}, os.environ), dict(os.environ)) is None or (stream.is_lp and name != "highs"):
+            raise Unavailable(f"{name} is not installed, or takes no LPs")
+        kind, start = stream.kind, [*MIP_RUNNER, "--engine", name, "{}"]
+        arguments = stream.arguments
+    else:
+        kind, start = next(one for one in EVERY if one.name == name), binary(name)
+        arguments = functools.partial(kind.arguments, seconds=stream.limit_seconds)
+    result = timed(kind, paths, folder, lambda path: start + arguments(path), most_seconds=most_seconds)
+    return result | {"verdicts": []}  # Each solver words them in its own way.
 
 
 def parallel_mode(stream, paths, folder):
     if stream.solver not in PARALLEL_FLAGS:
         raise Unavailable(f"{stream.solver} has no parallel mode")
-    return real_solver(stream, paths, folder, [PARALLEL_FLAGS[stream.solver]])
+    return real_solver(stream, paths, folder, PARALLEL_FLAGS[stream.solver])
 
 
-class LearnerWatch:
-    """The detached learner is nobody's child, so its CPU time must be read while it lives."""
-
-    def __init__(self, home):
-        self._home, self._learner, self.cpu_seconds = home, None, {}
-        self._older = set(psutil.pids())
-
-    def look(self):
-        with contextlib.suppress(psutil.Error):
-            if not (self._learner and self._learner.is_running() and self._learner.status() != psutil.STATUS_ZOMBIE):
-                newest = map(psutil.Process, set(psutil.pids()) - self._older)
-                self._learner = next((one for one in newest if self._home in one.cmdline()), None)
-            if self._learner:
-                self.cpu_seconds[self._learner.pid] = sum(self._learner.cpu_times()[:2])
-
-    def end(self):
-        with contextlib.suppress(psutil.Error):
-            if self._learner:
-                self._learner.kill()
-
-
-def shim(stream, paths, folder, **settings):
+def shim(stream, paths, folder, name=None, **settings):
     """From empty state, and with the default width unless `settings` has one."""
     binary(stream.solver)
     (folder / "solver-auto").mkdir()
@@ -122,22 +116,20 @@ def shim(stream, paths, folder, **settings):
     settings["home"] = str(folder / "state")
     variables = {f"SOLVER_AUTO_{name.upper()}": str(value) for name, value in settings.items()}
     environment = os.environ | variables | {"XDG_CONFIG_HOME": str(folder), "PYTHONPATH": ""}
-    watch, command = LearnerWatch(settings["home"]), SCRIPTS / f"{stream.solver}-auto"
-
-    def commands(path):
-        return [[command, *stream.arguments(path)]]
-
-    result = timed(stream.kind, paths, folder, commands, environment, watch.look)
-    watch.end()
+    watch, program = stopwatch.LearnerWatch(settings["home"]), stopwatch.shim_path(name or stream.solver, folder)
+    result = timed(stream.kind, paths, folder, lambda path: [program, *stream.arguments(path)], environment, watch.look)
+    learner_seconds = watch.end()
+    subprocess.run([SCRIPTS / "solver-auto", "learn"], env=environment, stdout=subprocess.DEVNULL, check=True)
     status = json.loads(subprocess.check_output([SCRIPTS / "solver-auto", "status", "--json"], env=environment))
     if status["problems"] or status["stepped_aside"]:
         raise RuntimeError(f"{status['problems']} {status['stepped_aside']}")
-    calls = overview(Home(settings["home"], writable=False)).last_calls()
-    learner_seconds = sum(watch.cpu_seconds.values())
+    calls = [*overview(Home(settings["home"], writable=False)).last_calls()]
     return result | {
         "predictions": [workload["predictions"] for workload in status["workloads"]],
         "startup_seconds": np.median([call["startup_seconds"] for call in calls]),
-        "saved": [workload["saved"] for workload in status["workloads"]],
+        "verdict": status["verdict"],
+        "winners": [row_of(call)["winner"] for call in reversed(calls)],
+        "call_cpu_seconds": [cpu_seconds(call) for call in reversed(calls)],
         "cpu_seconds": result["cpu_seconds"] + learner_seconds,
         "learner_share": learner_seconds / sum(workload["cpu_seconds"] for workload in status["workloads"]),
     }
@@ -159,11 +151,11 @@ def offline_tuned(stream, paths, folder):
         runs += try_out(runner, defaults, sampled(climber, mean, covariance, rng))
     best = climber.best(mean)
 
-    def commands(path):
+    def command(path):
         request = runner.configurator(str(path)).request.frontend
-        return [request.command(best, Slot(str(folder), threads=1 if request.uses_all_cores else None)).argv]
+        return request.command(best, Slot(str(folder), threads=1 if request.uses_all_cores else None)).argv
 
-    return timed(stream.kind, paths, folder, commands)
+    return timed(stream.kind, paths, folder, command)
 
 
 def rtac(stream, paths, folder, method):
@@ -171,20 +163,25 @@ def rtac(stream, paths, folder, method):
     if not python:
         raise Unavailable("RTAC_PYTHON does not name a Python 3.10 that has rtac")
     runner = Runner(stream.solver, folder)
-    job = {"solver": runner.solver, "binary": runner.binary, "paths": list(map(str, paths)), "method": method}
+    features = {str(path): look_at(runner.kind.instance_format, str(path)).features for path in paths}
+    job = {"solver": runner.solver, "binary": runner.binary, "method": method, "limit": stream.limit_seconds}
+    job["features"] = {path: position(sorted(one), one) for path, one in features.items()}
+    job["definitions"] = definitions(runner.solver["space"])
+    job["lane"] = [sys.executable, "-m", "benchmarks.bench.rtac_lane"]
     (folder / "job.json").write_text(json.dumps(job))
-    (folder / "solver_auto").symlink_to(Path(solver_auto.__file__).parent)  # For the solvers' command lines.
+    (folder / "benchmarks").symlink_to(Path(__file__).parents[1])
     shutil.copy(Path(__file__).with_name("rtac_driver.py"), folder)
-    cpu_seconds = children_cpu_seconds()
+    before = children_cpu_seconds()
     options = {"cwd": folder, "env": os.environ | {"PYTHONPATH": ""}, "stdout": subprocess.DEVNULL, "check": True}
     subprocess.run([os.path.abspath(python), "rtac_driver.py"], **options)
     seconds = json.loads((folder / "seconds.json").read_text())
-    return {"seconds": seconds, "cpu_seconds": children_cpu_seconds() - cpu_seconds}
+    return {"seconds": seconds, "cpu_seconds": children_cpu_seconds() - before}
 
 
 CONTENDERS = {
     "bare": real_solver,
     "ours": shim,
+    "portfolio": lambda stream, *job: shim(stream, *job, name=PORTFOLIO_OF[stream.solver]),
     "no features": lambda *job: shim(*job, strategy="no-features"),
     "no priors": lambda *job: shim(*job, strategy="no-priors"),
     "one lane": lambda *job: shim(*job, lanes=1),

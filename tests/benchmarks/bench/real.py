@@ -10,6 +10,7 @@ import platformdirs
 from benchmarks.bench.streams import Stream, Unavailable
 from support.harness import SHARED
 
+PEERS = "one lane", "rtac ReACTR", "rtac CPPL"
 FOLDER = Path(os.environ.get("STREAMS") or platformdirs.user_cache_dir("solver-auto-streams")).absolute()
 
 
@@ -20,6 +21,11 @@ class RealStream(Stream):
     source: str = ""
     is_lp: bool = False
     is_held_out: bool = False  # Neither the priors nor any choice of design has seen it.
+    maximises: bool = False  # Cbc 2.10 must be told.
+
+    def arguments(self, path):
+        first, *rest = super().arguments(path)
+        return [first, *["-max"] * (self.maximises and self.solver == "cbc"), *rest]
 
     def write(self, folder):
         """Links, since HiGHS's options are written beside its model."""
@@ -40,16 +46,16 @@ def _real(source, solver, count=30, rivals=("one lane",), **options):
 
 
 REAL_STREAMS = [
-    _real("prize", "highs", 40),
+    _real("prize", "highs", 40, rivals=PEERS),
     _real("prize", "scip"),
     _real("packing", "highs"),
     _real("packing", "cbc", limit_seconds=10),
-    _real("roster", "highs", 20),
+    _real("roster", "highs", 19),
     _real("uc-rts-12h", "highs", limit_seconds=20, gap=0.001),
     _real("energy-lp", "highs", is_lp=True),
     _real("energy-lp", "cbc", is_lp=True),
     _real("scigrid", "highs", is_lp=True),
-    _real("miter-epfl", "cadical", 47),
+    _real("miter-epfl", "cadical", 47, rivals=PEERS),
     _real("plan-ipc", "cadical"),
     _real("clifford", "cadical", limit_seconds=15),
     _real("nurses", "scip", is_held_out=True),
@@ -58,4 +64,19 @@ REAL_STREAMS = [
     _real("dispatch", "highs", is_lp=True, is_held_out=True),
     _real("osemosys", "cbc", is_lp=True, is_held_out=True),
     _real("logistics", "cadical", is_held_out=True),
+    _real("logistics", "clasp", is_held_out=True),
+    _real("logistics", "minisat", is_held_out=True),
+    _real("logistics", "kissat", is_held_out=True),
+]
+# Those on which `mip-auto` stands in for cbc, and `sat-auto` for cadical.
+PORTFOLIO_STREAMS = [
+    _real("prize", "cbc", 20, limit_seconds=10, maximises=True),
+    _real("roster", "cbc", 19, limit_seconds=10),
+    _real("uc-rts-12h", "cbc", 8, limit_seconds=20, gap=0.001),
+    _real("scigrid", "cbc", is_lp=True),
+    _real("nurses", "cbc", limit_seconds=10, is_held_out=True),
+    _real("ships", "cbc", 12, limit_seconds=10, maximises=True, is_held_out=True),
+    _real("cutstock", "cbc", limit_seconds=5, is_held_out=True),
+    _real("dispatch", "cbc", is_lp=True, is_held_out=True),
+    *(stream for stream in REAL_STREAMS if stream.solver in ("cbc", "cadical")),
 ]

@@ -1,15 +1,15 @@
 """The benchmark's tables, as Markdown, and its plot."""
 
-import math
 from statistics import geometric_mean
 
 import numpy as np
 
-from benchmarks.bench.contenders import CONTENDERS
-from benchmarks.bench.real import REAL_STREAMS
+from benchmarks.bench.contenders import CONTENDERS, ENGINES
+from benchmarks.bench.real import PORTFOLIO_STREAMS, REAL_STREAMS
 from benchmarks.bench.streams import STREAMS
+from solver_auto.jobs.stopwatch import interval, resampled_speedups
 
-RESAMPLES = 2000
+ENGINE_PATIENCE = 1.2  # The target against the best single engine.
 
 
 def _passes(results, stream, contender):
@@ -36,17 +36,14 @@ def learned_speedup(passes, first):
     return bare.sum() / (ours - [[one["startup_seconds"]] for one in passes]).sum()
 
 
-def resampled(passes, rng):
-    """Speed-ups under a bootstrap over passes, and over instances, which all passes share."""
+def resampled(passes):
+    """Speed-ups under a bootstrap over the instances, each with its mean over the passes."""
     bare, ours = _calls(passes)
-    ours = np.take_along_axis(ours, bare.argsort(axis=1), axis=1)
-    calls = rng.integers(bare.shape[1], size=(RESAMPLES, bare.shape[1]))
-    chosen = rng.integers(len(ours), size=(RESAMPLES, len(ours)))
-    return np.sort(bare[0])[calls].sum(axis=1) / ours[chosen[:, :, None], calls[:, None]].mean(axis=1).sum(axis=1)
+    return resampled_speedups(np.sort(bare[0]), np.take_along_axis(ours, bare.argsort(axis=1), axis=1).mean(axis=0))
 
 
 def _interval(samples):
-    return "{:.2f} to {:.2f}".format(*np.quantile(samples, [0.025, 0.975]))
+    return "{:.2f} to {:.2f}".format(*interval(samples))
 
 
 def table(head, rows):
@@ -146,34 +143,56 @@ def _summary(results, ours, samples):
 
 
 def tables(results):
-    return f"## Real streams\n\n{_tables(results, REAL_STREAMS)}\n## Generated streams\n\n{_tables(results, STREAMS)}"
+    sections = {"Portfolios": "\n".join(_portfolio(results, solver) for solver in ENGINES)}
+    sections |= {"Real streams": _tables(results, REAL_STREAMS), "Generated streams": _tables(results, STREAMS)}
+    return "\n".join(f"## {title}\n\n{text}" for title, text in sections.items())
 
 
 def _tables(results, streams):
     ours = [(stream, passes) for stream in streams if (passes := _passes(results, stream, "ours"))]
-    rng = np.random.default_rng(0)
-    samples = {stream.name: resampled(passes, rng) for stream, passes in ours}
+    samples = {stream.name: resampled(passes) for stream, passes in ours}
     return "\n".join([_summary(results, ours, samples), _streams(results, ours, samples), _rivals(results, streams)])
 
 
-def plot(results, among, path):
-    """Cumulative seconds against the number of the call, in the first order."""
+def _portfolio_speedups(results, solver):
+    """For each stream: its portfolio's pass, and the seconds of each single engine."""
+    for stream in PORTFOLIO_STREAMS:
+        if stream.solver == solver and (passes := _passes(results, stream, "portfolio")):
+            singles = {name: _passes(results, stream, name) for name in ENGINES[solver]} | {
+                solver: _passes(results, stream, "bare")
+            }
+            yield stream, passes, {name: sum(one[0]["seconds"]) for name, one in singles.items() if one}
+
+
+def _portfolio(results, solver):
+    """An engine was given up once it had taken `ENGINE_PATIENCE` times as long as the portfolio."""
+    rows = []
+    for stream, passes, singles in _portfolio_speedups(results, solver):
+        best, seconds = min(singles, key=singles.get), sum(passes[0]["seconds"])
+        is_beyond = singles[best] >= ENGINE_PATIENCE * seconds * 0.999
+        against = f"over {ENGINE_PATIENCE}" if is_beyond else f"{singles[best] / seconds:.2f} ({best})"
+        title = stream.source + " (held out)" * stream.is_held_out
+        rows.append([title, f"{singles[solver]:.0f}", f"{speedup(passes):.2f}", _interval(resampled(passes)), against])
+    return table([f"Against {solver}", "Bare, s", "Speed-up", "95% interval", "Against the best engine"], rows)
+
+
+def plot(results, path):
+    """A dot for each real stream."""
     import matplotlib
     from matplotlib.figure import Figure
 
-    streams = [stream for stream in among if _passes(results, stream, "bare")]
-    colours = dict(zip(CONTENDERS, ["black", "tab:red", *matplotlib.colormaps["Set2"].colors, "tab:blue"], strict=True))
-    rows = math.ceil(len(streams) / 4) or 1
-    figure, lines = Figure(figsize=(11, 2.1 * rows + 0.7), layout="constrained"), {}
-    for index, stream in enumerate(streams):
-        axes = figure.add_subplot(rows, 4, index + 1)
-        axes.set_title(_title(stream), fontsize=10)
-        for contender, colour in reversed(colours.items()):
-            for one in _passes(results, stream, contender)[:1]:
-                width = 2 if contender in ("bare", "ours") else 1
-                (lines[contender],) = axes.plot(np.cumsum([0, *one["seconds"]]), color=colour, linewidth=width)
-    figure.supylabel("Cumulative seconds")
-    figure.supxlabel("Calls")
-    figure.legend(lines.values(), lines, loc="outside upper center", ncols=6, frameon=False)
+    rows = {
+        "the same solver": [speedup(one) for stream in REAL_STREAMS if (one := _passes(results, stream, "ours"))],
+        "sat-auto, against CaDiCaL": [speedup(passes) for _, passes, _ in _portfolio_speedups(results, "cadical")],
+        "mip-auto, against cbc": [speedup(passes) for _, passes, _ in _portfolio_speedups(results, "cbc")],
+    }
+    axes = Figure(figsize=(6.5, 1.7), layout="constrained").add_subplot(xscale="log", ylim=(-0.5, 2.5))
+    axes.axvline(1, color="grey", linewidth=1)
+    for row, speedups in enumerate(rows.values()):
+        axes.plot(speedups, [row] * len(speedups), "o", color="#2563b0", alpha=0.6)
+    axes.set_yticks(range(len(rows)), rows)
+    axes.set_xticks(ticks := [1, 2, 5, 10, 20], [f"{tick}x" for tick in ticks])
+    axes.minorticks_off()
+    axes.spines[["top", "right", "left"]].set_visible(False)
     with matplotlib.rc_context({"svg.fonttype": "none"}):
-        figure.savefig(path, metadata={"Date": None, "Creator": None, "Format": None, "Type": None})
+        axes.figure.savefig(path, metadata={"Date": None, "Creator": None, "Format": None, "Type": None})

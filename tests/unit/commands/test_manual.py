@@ -44,5 +44,5 @@ def test_each_command_and_flag_is_documented_with_an_example():
         ] == []
         assert name in command.epilog
     shims = {path.name for path in distribution("solver-auto").files if path.name.endswith("-auto")} - {"solver-auto"}
-    assert shims == {f"{path.stem}-auto" for path in ROOT.glob("solvers/*.toml")} | {"sat-auto"}
+    assert shims == {f"{path.stem}-auto" for path in ROOT.glob("solvers/*.toml")} | {"sat-auto", "mip-auto"}
     assert all(shim in page(text) for shim in shims for text in ("man/solver-auto-shims.1", "docs/callers.md"))

@@ -5,10 +5,9 @@ import time
 from collections.abc import Iterator
 
 from ...core.typing import Any, Frozen
-from .task import INFEASIBLE, INTEGER_INFEASIBLE, OPTIMAL, STOPPED, UNBOUNDED, Result
+from .task import INFEASIBLE, INTEGER_INFEASIBLE, OPTIMAL, SAME_OBJECTIVE, STOPPED, UNBOUNDED, Result
 
 NO_OBJECTIVE = 1e50  # Cbc's stand-in while it has no solution.
-SAME_OBJECTIVE = 1e-9  # Relative.
 
 
 class Report(Frozen):

@@ -15,7 +15,7 @@ from ...system import process
 from ..dialects.mip import write_lines
 from ..engine import STDOUT, Command, read_file
 from .command import run
-from .task import INFEASIBLE, OPTIMAL, STOPPED, Declined, Result, Task
+from .task import INFEASIBLE, OPTIMAL, SAME_OBJECTIVE, STOPPED, Declined, Result, Task
 
 LARGEST_VALUE = 1e8  # An infinite bound is cut to this.
 _STATUSES = {"OPTIMAL": OPTIMAL, "INFEASIBLE": INFEASIBLE, "FEASIBLE": STOPPED, "NOT_SOLVED": STOPPED}
@@ -53,6 +53,11 @@ def _search(task: Task, model: Linear) -> Result:
     found = json.loads(read_file(os.path.join(task.folder, "result.json"))[:] or '{"status": "lost"}')
     if found["status"] not in _STATUSES:
         raise Declined(f"CP-SAT ended with the status {found['status']}")
+    if found["status"] == "OPTIMAL":  # It rounds costs that are far apart, and its bound then says so.
+        objective = model.sense * math.sumprod([*model.costs, model.offset], found["values"])
+        allowed = task.absolute_gap + (task.relative_gap + SAME_OBJECTIVE) * max(abs(objective), 1)
+        if abs(objective - found["bound"]) > allowed:
+            raise Declined("CP-SAT cannot hold these costs exactly")
     log = read_file(os.path.join(task.folder, STDOUT))[-4096:]
     iterations, nodes = (re.search(rb"\n%s: (\d+)" % name, log) for name in (b"lp_iterations", b"branches"))
     return Result(

@@ -5,7 +5,7 @@ import time
 
 from ...core.space import START, spell_out
 from ...core.typing import Any
-from ...instances.mip.highs_reader import highs_core
+from ...instances.mip.highs_reader import highs_core, is_mip, solution_at
 from .task import INFEASIBLE, INTEGER_INFEASIBLE, OPTIMAL, STOPPED, UNBOUNDED, Declined, Result, Task
 
 _STATUSES = {"kOptimal": OPTIMAL, "kInfeasible": INFEASIBLE, "kUnbounded": UNBOUNDED}
@@ -13,7 +13,7 @@ _STATUSES |= {"kTimeLimit": STOPPED, "kInterrupt": STOPPED}
 
 
 def solve(task: Task) -> Result:
-    core, highs, is_mip = highs_core(), task.highs, any(map(int, task.highs.getLp().integrality_))
+    core, highs, has_integers = highs_core(), task.highs, is_mip(task.highs)
     values = spell_out(task.solver["space"], task.configuration)
     values |= task.solver["grammar"]["with_start"] if values.pop(START, None) else {}
     values |= {"mip_rel_gap": task.relative_gap, "time_limit": max(task.deadline - time.monotonic(), 0.01)}
@@ -29,13 +29,15 @@ def solve(task: Task) -> Result:
     highs.setCallback(interrupt, None)
     kinds = core.cb.HighsCallbackType
     for kind in (
-        [kinds.kCallbackMipInterrupt] if is_mip else [kinds.kCallbackSimplexInterrupt, kinds.kCallbackIpmInterrupt]
+        [kinds.kCallbackMipInterrupt]
+        if has_integers
+        else [kinds.kCallbackSimplexInterrupt, kinds.kCallbackIpmInterrupt]
     ):
         highs.startCallback(kind)
     highs.run()
     info, name = highs.getInfo(), highs.getModelStatus().name
     effort = max(info.simplex_iteration_count, 0) + max(info.ipm_iteration_count, 0), max(info.mip_node_count, 0)
-    if name == "kUnboundedOrInfeasible" or (name == "kInfeasible" and is_mip):
+    if name == "kUnboundedOrInfeasible" or (name == "kInfeasible" and has_integers):
         return Result(status=_by_relaxation(highs), effort=effort)
     if name not in _STATUSES:
         raise Declined(f"HiGHS ended with the status {name[1:]}")
@@ -43,15 +45,9 @@ def solve(task: Task) -> Result:
     return Result(
         status=_STATUSES[name],
         values=highs.getSolution().col_value if has_solution else None,
-        bound=info.mip_dual_bound if is_mip and math.isfinite(info.mip_dual_bound) else None,
+        bound=info.mip_dual_bound if has_integers and math.isfinite(info.mip_dual_bound) else None,
         effort=effort,
     )
-
-
-def solution_at(values: list[float]) -> Any:
-    solution = highs_core().HighsSolution()
-    solution.col_value = values
-    return solution
 
 
 def _by_relaxation(highs: Any) -> str:

@@ -17,15 +17,17 @@ from ...core.shapes import Configuration, Solver
 from ...core.typing import Any
 from ...instances.instance import Unreadable
 from ...instances.mip.cbc_reading import read_as_cbc
-from ...instances.mip.highs_reader import highs_core, is_lp_format, quiet_highs
+from ...instances.mip.highs_reader import highs_core, is_lp_format, is_mip
 from ...system.intake import Intake
 from ..answer import DECLINED_CODE
-from . import cbc_files, highs
+from . import cbc_files
 from .call import CbcCall, portable
 from .cbc_log import Report, model_lines
-from .task import STOPPED, Declined, Result, Task
+from .polishing import Point, best_point, relaxation
+from .task import Declined, Result, Task
 
 BANNER = "mip-auto, with the command line and the files of CBC version 2.10.12"  # Pyomo goes by this number.
+TIGHT_TOLERANCE = 1e-9
 _PROBES = {"stop", "quit", "exit", "end", "version", "v", "help", "h", "?"}
 
 
@@ -52,13 +54,23 @@ def answer(call: CbcCall, solver: Solver, binary: list[str], configuration: Conf
             start=cbc_files.read_start(call.text_of("mipstart"), model.getLp()) if "mipstart" in call.given else None,
             is_interrupted=lambda: bool(signals),
         )
-        _conclude(call, task, _backend(solver["name"], binary)(task))
+        _report(call, task, *_solved(task))
     except Unreadable as reason:
         return _refuse(f"cannot be sure to read {call.instance} as cbc would, since {reason}")
     except Declined as reason:
         print(f"mip-auto: {reason}", file=sys.stderr, flush=True)
         return DECLINED_CODE
     return 0
+
+
+def _solved(task: Task) -> tuple[Result, Point]:
+    solve = _backend(task.solver["name"], task.binary)
+    point = best_point(task, result := solve(task))
+    if point.is_loose and task.solver["name"] == "highs":  # Where there is no cbc, nothing else would put that right.
+        task.highs.clearSolver()
+        task.highs.setOptionValue("mip_feasibility_tolerance", TIGHT_TOLERANCE)
+        point = best_point(task, result := solve(task))
+    return result, point
 
 
 def _backend(name: str, binary: list[str]) -> Callable[[Task], Result]:
@@ -73,55 +85,22 @@ def _adjusted(model: Any, call: CbcCall) -> Any:
     if call.sense:
         model.changeObjectiveSense(highs_core().ObjSense(call.sense))
     if "initialsolve" in call.given:
-        model.passModel(_relaxation(model))
-    if "basisin" in call.given and not any(map(int, model.getLp().integrality_)):
+        model.passModel(relaxation(model))
+    if "basisin" in call.given and not is_mip(model):
         model.setBasis(cbc_files.read_basis(call.text_of("basisin"), model.getLp()))
-    return _with_tolerances(model, call)
-
-
-def _with_tolerances(model: Any, call: CbcCall) -> Any:
-    """Whichever engine has searched, the values come from an LP of HiGHS's. So these hold for all."""
     for side in ("primal", "dual"):
         if f"{side}tolerance" in call.given:
             model.setOptionValue(f"{side}_feasibility_tolerance", max(float(call.given[f"{side}tolerance"]), 1e-10))
     return model
 
 
-def _relaxation(model: Any) -> Any:
-    lp = model.getLp()
-    lp.integrality_ = []
-    return lp
-
-
-def _with_integers_fixed(task: Task, call: CbcCall, values: list[float]) -> Any:
-    """The solved LP that remains. It gives whole integers, and duals as cbc has them for a MIP."""
-    lp, fixed = _relaxation(task.highs), _with_tolerances(quiet_highs(), call)
-    lower, upper = lp.col_lower_, lp.col_upper_
-    for column, kind in enumerate(task.highs.getLp().integrality_):
-        if int(kind):
-            lower[column] = upper[column] = round(values[column])
-    lp.col_lower_, lp.col_upper_ = lower, upper
-    fixed.passModel(lp)
-    fixed.run()
-    return fixed if fixed.getModelStatus().name == "kOptimal" else None
-
-
-def _conclude(call: CbcCall, task: Task, result: Result) -> None:
+def _report(call: CbcCall, task: Task, result: Result, point: Point) -> None:
     lp = task.highs.getLp()
-    is_mip, sense = any(map(int, lp.integrality_)), int(lp.sense_)
-    # An engine that takes no start may have stopped before it found anything as good.
-    points = filter(None, [result.values, task.start if result.status == STOPPED else None]) if is_mip else ()
-    solved = filter(None, (_with_integers_fixed(task, call, point) for point in points))
-    best = min(solved, key=lambda one: sense * one.getObjectiveValue(), default=None)
-    if best or (result.values and not is_mip and result.status != STOPPED):
-        solution, objective = (best or task.highs).getSolution(), (best or task.highs).getObjectiveValue()
-    else:
-        solution, objective = _as_it_is(task.highs, result.values if is_mip else None)
     report = Report(
         result=result,
-        objective=objective,
-        sense=sense,
-        is_mip=is_mip,
+        objective=point.objective,
+        sense=int(lp.sense_),
+        is_mip=is_mip(task.highs),
         has_gap=any(call.given_gaps()),
         is_interrupted=task.is_interrupted(),
         began=call.began,
@@ -129,24 +108,14 @@ def _conclude(call: CbcCall, task: Task, result: Result) -> None:
     _say(*report.lines() if call.is_verbose() else ())
     for name, path, lists_all in call.files():
         if name == "solution":
-            content = cbc_files.solution_text(report.headline(), lp, solution, lists_all).encode()
+            content = cbc_files.solution_text(report.headline(), lp, point.solution, lists_all).encode()
         elif name == "basisout":
-            content = cbc_files.basis_text(lp, (best or task.highs).getBasis()).encode()
+            content = cbc_files.basis_text(lp, point.highs.getBasis()).encode()
         else:
-            content = cbc_files.solution_bytes(objective or 0.0, solution)
+            content = cbc_files.solution_bytes(point.objective or 0.0, point.solution)
         is_stdout = path in ("stdout", "-", "/dev/stdout")
         with open(1 if is_stdout else path, "wb", closefd=not is_stdout) as file:
             file.write(content)
-
-
-def _as_it_is(model: Any, values: list[float] | None) -> tuple[Any, float | None]:
-    """A solution without duals, and its objective. With no values, it is all zeros."""
-    point = values or [0.0] * model.getNumCol()
-    model.setSolution(highs.solution_at(point))
-    solution = model.getSolution()
-    solution.col_dual, solution.row_dual = [0.0] * len(point), [0.0] * model.getNumRow()
-    costs = (model.getCol(column)[1] for column in range(len(point)))
-    return solution, math.sumprod(costs, point) + model.getLp().offset_ if values else None
 
 
 def _say(*lines: str) -> None:

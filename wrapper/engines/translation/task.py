@@ -5,6 +5,7 @@ from ...core.typing import Any, Frozen
 
 OPTIMAL, INFEASIBLE, UNBOUNDED, STOPPED = "optimal", "infeasible", "unbounded", "stopped"
 INTEGER_INFEASIBLE = "integer infeasible"  # But the relaxation has a solution.
+SAME_OBJECTIVE = 1e-9  # Relative.
 
 
 class Declined(Exception):

@@ -34,6 +34,16 @@ def quiet_highs() -> Any:
     return highs
 
 
+def is_mip(highs: Any) -> bool:
+    return any(map(int, highs.getLp().integrality_))
+
+
+def solution_at(values: list[float]) -> Any:
+    solution = highs_core().HighsSolution()
+    solution.col_value = values
+    return solution
+
+
 def read_with_highs(path: str) -> Any:
     """A HiGHS that holds the model. A warning counts as a failure, since something was dropped or guessed."""
     highs = quiet_highs()

@@ -26,19 +26,20 @@ def speedup(model: Hardness, races: list[Record]) -> list[float | None] | None:
     calls = {index: race for index, race in enumerate(races) if not race.get("training") and race["lanes"]}
     if len(calls) < FEWEST_CALLS:
         return None
-    own, errors = [], []
+    own, ours, errors = [], 0.0, []
     for index, race in calls.items():
         won = next((lane for lane in race["lanes"] if lane["outcome"] == "won"), None)
         label = next((lane["configuration"] for lane in race["lanes"] if is_own(lane)), {})
         seconds = _seconds_alone(model, index, race, label) if won else race["wall_seconds"]
         winner = won["configuration"] if won and not is_own(won) else {}
         own.append(min(seconds, race.get("limit_seconds", math.inf)))
+        ours += race["wall_seconds"] + race.get("startup_seconds", 0) - (won.get("waited_seconds", 0) if won else 0)
         effects = model.effects([normalise(model.prior.space, winner)])[:, 0] @ model.points[index]
         errors.append([model.noise * bool(winner), *(effects[1:] - effects[0])])
     # An error in a configuration's effect is common to its calls; the noise of each run averages out.
     shares = np.array(errors) * (np.array(own) / sum(own))[:, None]
     deviation = math.hypot(np.linalg.norm(shares[:, 0]), np.sqrt(np.mean(shares[:, 1:].sum(axis=0) ** 2)))
-    middle = sum(own) / sum(race["wall_seconds"] + race.get("startup_seconds", 0) for race in calls.values())
+    middle = sum(own) / max(ours, FLOOR_SECONDS)
     low, middle, high = (round(middle * math.exp(side * DEVIATIONS * deviation), 3) for side in (-1, 0, 1))
     whole_runs = sum(is_own(lane) and lane["outcome"] != "lost" for race in races for lane in race["lanes"])
     return [low, middle, high if whole_runs >= FEWEST_WHOLE_RUNS else None]
