@@ -12,7 +12,7 @@ demo: $(VENV)/installed $(VENV)/solvers/clasp
 	@$(RUN) -m benchmarks.demo
 
 test: $(VENV)/installed $(VENV)/extra-test $(addprefix $(VENV)/solvers/,cbc clasp cplex)
-	$(RUN) -m pytest -q -n 3 $(PYTEST)
+	$(RUN) -m pytest -q -n 4 --dist worksteal $(PYTEST)
 
 # make soak SOAK='cbc --count 1000' runs a part. All of it takes about half an hour on two cores.
 soak: $(VENV)/installed $(VENV)/extra-test $(addprefix $(VENV)/solvers/,cbc cplex)

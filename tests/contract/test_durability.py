@@ -63,7 +63,8 @@ def test_state_from_a_later_release_is_left_untouched(shim):
     for path, content in later.items():
         path.write_bytes(content)
     shim.agrees(*shim.arguments("feasible"))
-    assert "later release" in shim.operator("learn").stderr and len(shim.status()["problems"]) == len(later)
+    assert "later release" in shim.operator("learn").stderr
+    assert len(shim.status()["problems"]) == sum(path.parent.name != "history" for path in later)
     assert {path: path.read_bytes() for path in later} == later
 
 

@@ -44,7 +44,8 @@ RECIPE
 assert model.buses_t.marginal_price.iloc[0, 0] == 2
 print(model.objective)""",
     "oemof": """from oemof import solph
-system, bus = solph.EnergySystem(timeindex=solph.create_time_index(2027, number=1), infer_last_interval=False), solph.Bus("bus")
+system = solph.EnergySystem(timeindex=solph.create_time_index(2027, number=1), infer_last_interval=False)
+bus = solph.Bus("bus")
 system.add(bus, solph.components.Sink("load", inputs={bus: solph.Flow(nominal_capacity=4, fix=[1])}))
 for name, size, cost in (("x", 3, 1), ("y", 9, 2)):
     system.add(solph.components.Source(name, outputs={bus: solph.Flow(nominal_capacity=size, variable_costs=cost)}))

@@ -4,9 +4,12 @@ import contextlib
 import os
 import shutil
 import signal
+import sys
 import tempfile
 from pathlib import Path
 from random import Random
+
+import highspy
 
 from soak.run import CAP_SECONDS, SOLUTION, Soak
 from solver_auto.call.frontend import open_frontend
@@ -54,6 +57,7 @@ class PortfolioSoak(Soak):
         if not configuration:
             return super().lane({})
         name, values = configuration
+        highspy.Highs.resetGlobalScheduler(True)  # Another test may have left threads, which a fork would lack.
         with tempfile.TemporaryDirectory(dir=self._shim.root) as folder:
 
             def run():
@@ -61,6 +65,7 @@ class PortfolioSoak(Soak):
                 process.close_descriptors([])
                 process.redirect(1, os.path.join(folder, STDOUT), os.O_WRONLY | os.O_CREAT)
                 os.dup2(1, 2)
+                sys.stderr = sys.__stderr__  # Not pytest's.
                 signal.signal(signal.SIGALRM, signal.SIG_DFL)
                 signal.alarm(CAP_SECONDS)
                 self._engines[name].command(values, Slot(folder)).prepare()

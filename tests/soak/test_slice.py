@@ -56,6 +56,16 @@ def test_integers_that_are_not_quite_whole_and_costs_that_are_far_apart_do_not_g
     assert [soak.try_out(generate(seed), [(engine, {})], always_call=True)[1] for seed in (897, 978, 1776)] == [[]] * 3
 
 
+@any_one(MIP)
+@pytest.mark.filterwarnings("ignore:.*use of fork")
+def test_highspy_loses_no_lot_sizing_optimum(shim):
+    """Without its cure, HiGHS 1.16.1 misses the first with a small pool of cuts, and the others with its defaults."""
+    lanes = [("highs", {}), ("highs", {"mip_pool_soft_limit": 1})]
+    for seed in (4746, 310, 8819, 11099):
+        counts, faults = PortfolioSoak(shim, 0).try_out(generate(seed), lanes)
+        assert faults == [] and counts["lanes right"] == len(lanes)
+
+
 @each(MIP, "cbc")
 def test_the_run_finds_what_cbcs_cure_prevents(shim):
     if not (solver := shim.solver())["version"].startswith("2.10"):

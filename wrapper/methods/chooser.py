@@ -180,21 +180,20 @@ class Chooser:
 
     def _hatch_seconds(self, most_lanes: int) -> float:
         seconds = max(self.overrun_seconds, EARLIEST_HATCH_SECONDS)
-        limit, latest = self.context.limit_seconds, math.inf
-        if limit and self._may_reach_limit():
-            if most_lanes == 1 and not self.lets_own_lead:
-                return math.inf
-            latest = TIGHT_SHARE * limit
-        elif limit:
-            latest = min(LOOSE_SHARE * limit, limit - self.safe_seconds)
-            # The only lane is not ended within its usual time, nor once the own settings could no longer finish.
-            if most_lanes == 1 and latest < self.overrun_seconds:
-                return math.inf
-        return min(seconds * (HATCH_DELAY if self.is_hatch_costly(most_lanes) else 1), latest)
+        seconds *= HATCH_DELAY if self.is_hatch_costly(most_lanes) else 1
+        if not (limit := self.context.limit_seconds):
+            return seconds
+        if self._may_reach_limit():
+            if self.lets_own_lead:
+                return min(seconds, TIGHT_SHARE * limit)
+            return math.inf if most_lanes == 1 else min(seconds, LOOSE_SHARE * limit)
+        # The only lane is not ended within its usual time, nor once the own settings could no longer finish.
+        latest = min(LOOSE_SHARE * limit, limit - self.safe_seconds)
+        return math.inf if most_lanes == 1 and latest < self.overrun_seconds else min(seconds, latest)
 
     def _may_reach_limit(self) -> bool:
         limit = self.context.limit_seconds or math.inf
-        return self.safe_seconds >= limit or self.usual_seconds >= LOOSE_SHARE * limit
+        return self.safe_seconds >= limit or min(self.usual_seconds, self.safe_seconds) >= LOOSE_SHARE * limit
 
     def _distinct(self, *sources: Iterable[Pick]) -> Iterator[Pick]:
         given = []

@@ -6,7 +6,7 @@ import pytest
 
 from solver_auto.core import settings
 from solver_auto.core.privacy import masked
-from solver_auto.state import files, formats, snapshots
+from solver_auto.state import files, formats, history, snapshots
 from solver_auto.state.home import Home
 from solver_auto.system import machine
 
@@ -40,7 +40,7 @@ def test_a_record_that_outlives_its_fold_is_not_counted_again(tmp_path, monkeypa
     home.count_aside("x", "why")
     (names,) = snapshots.pending(home).values()
     with monkeypatch.context() as patch:
-        patch.setattr(os, "unlink", lambda path: None)
+        patch.setattr(history, "retire", lambda *_: None)
         assert snapshots.commit(home, snapshots.view(home, "key", names), {"folded": []})
         seen = snapshots.view(home, "key", names)
         assert snapshots.commit(home, seen, seen.snapshot)

@@ -126,7 +126,8 @@ class MipEngine(Engine):
         if self.is_lp():
             has_start = values.pop(START, None)
             return values | self._grammar.get("with_start", {}) if has_start else values
-        return self._grammar.get("cure", {}) | values if configuration else values
+        cure = {name: value for name, value in self._grammar.get("cure", {}).items() if name not in self.pinned}
+        return cure | values if configuration else values
 
     def overrides(self, slot: Slot) -> Configuration:
         """The lane's share of the user's limits, which must be set after the user's own settings."""

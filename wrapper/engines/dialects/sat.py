@@ -12,7 +12,7 @@ from ...system.intake import Intake
 from ..answer import SOLVED, STOPPED, UNSATISFIABLE, Answer
 from ..engine import STDERR, STDOUT, Engine, dialect
 from .dimacs import DimacsEngine
-from .sat_options import parse, spelled
+from .sat_options import for_lane, parse
 
 _EXIT_CODES = {SOLVED: 10, UNSATISFIABLE: 20, STOPPED: 0}
 _LINE = rb"\S.{0,68}\S*"  # Much quicker than splitting a large model into its literals.
@@ -53,7 +53,7 @@ class SatEngine(DimacsEngine):
         if not is_readable or (proofs and "proof" not in grammar["files"]):
             return None
         try:
-            options = spelled(self.options, solver["name"], is_lane=True)
+            options = for_lane(self.options, solver["name"], bool(proofs))
             arguments = kind.arguments_for(path, options + ([grammar["model_flag"]] if "model_flag" in grammar else []))
             return kind(solver, binary, Intake(arguments + proofs, self.environment, ""))
         except StepAside:

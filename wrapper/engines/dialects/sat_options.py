@@ -26,9 +26,9 @@ _SPELLINGS = {
     "clasp": {"time": "--time-limit={}", "no model": "--quiet=2"},
     "minisat": {"time": "-cpu-lim={}"},
 }
-_OURS = ("quiet", "no model")  # We write the output ourselves.
-# A solver that lacks one of these can do without it. Only those that write proofs get a call that asks for one.
-_DISPENSABLE = (*_OURS, "sat", "unsat", "text proof", "binary proof")
+_OF_OUTPUT = ("quiet", "no model")
+_OF_PROOF = ("text proof", "binary proof", "lrat", "force")
+_HINTS = ("sat", "unsat")
 
 
 def parse(arguments: list[str]) -> tuple[dict[str, str], list[str]]:
@@ -49,19 +49,23 @@ def parse(arguments: list[str]) -> tuple[dict[str, str], list[str]]:
     return options, paths
 
 
-def spelled(options: dict[str, str], solver: str, is_lane: bool) -> list[str]:
-    """Raises `StepAside` if the solver lacks one that matters."""
+def _spelled(options: dict[str, str], solver: str) -> list[str]:
     spellings = _SPELLINGS.get(solver, {})
-    if options.keys() - spellings.keys() - {*_DISPENSABLE}:
+    if options.keys() - spellings.keys():
         raise StepAside("unsupported option")
-    wanted = (meaning for meaning in options if not (is_lane and meaning in _OURS))
-    return [word for meaning in wanted for word in spellings.get(meaning, "").format(options[meaning]).split()]
+    return [word for meaning, value in options.items() for word in spellings[meaning].format(value).split()]
+
+
+def for_lane(options: dict[str, str], solver: str, has_proof: bool) -> list[str]:
+    """We write the output ourselves, and a hint may be left out. Raises `StepAside` if the solver lacks any other."""
+    needless = {*_OF_OUTPUT, *(() if has_proof else _OF_PROOF), *(_HINTS - _SPELLINGS.get(solver, {}).keys())}
+    return _spelled({meaning: value for meaning, value in options.items() if meaning not in needless}, solver)
 
 
 def respelled(arguments: list[str], solver: str) -> list[str]:
     """For the solver that takes over a whole call. Options that we do not know are its own to judge."""
     try:
         options, paths = parse(arguments)
-        return [*spelled(options, solver, is_lane=False), *paths]
+        return [*_spelled(options, solver), *paths]
     except StepAside:
         return arguments

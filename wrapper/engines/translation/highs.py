@@ -14,7 +14,8 @@ _STATUSES |= {"kTimeLimit": STOPPED, "kInterrupt": STOPPED}
 
 def solve(task: Task) -> Result:
     core, highs, has_integers = highs_core(), task.highs, is_mip(task.highs)
-    values = spell_out(task.solver["space"], task.configuration)
+    values = task.solver["grammar"].get("cure", {}) if has_integers else {}  # Its defaults need that too.
+    values = values | spell_out(task.solver["space"], task.configuration)
     values |= task.solver["grammar"]["with_start"] if values.pop(START, None) else {}
     values |= {"mip_rel_gap": task.relative_gap, "time_limit": max(task.deadline - time.monotonic(), 0.01)}
     values |= {"mip_abs_gap": task.absolute_gap} if task.absolute_gap else {}

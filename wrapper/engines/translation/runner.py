@@ -119,8 +119,8 @@ def _report(call: CbcCall, task: Task, result: Result, point: Point) -> None:
 
 
 def _say(*lines: str) -> None:
-    sys.stdout.buffer.write(os.fsencode("".join(f"{line}\n" for line in lines)))
-    sys.stdout.buffer.flush()
+    with open(1, "wb", closefd=False) as stdout:
+        stdout.write(os.fsencode("".join(f"{line}\n" for line in lines)))
 
 
 def _refuse(reason: str) -> int:
