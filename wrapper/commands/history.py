@@ -11,16 +11,14 @@ import click
 
 from ..core.exits import Mistake
 from ..learner.overview import overview
-from ..methods.evidence import is_own
 from ..state.history import belongs
 from ..state.home import Home
 from ..state.race_log import as_cell
 from .options import json_option, only_workload_option, settings_now, subcommand
-from .printing import duration, show, table, values
+from .printing import duration, show, table
 
 COLUMNS = "id", "time", "label", "solver", "workload", "instance", "result", "objective", "seconds", "winner"
 SHORT_ID = 8  # The last characters of an id are random, and do to name it.
-MOST_WINNER_CHARACTERS = 40
 
 
 @subcommand("solver-auto history --label 'site 17' --since 2027-01-04")
@@ -81,8 +79,8 @@ def _winner(call: dict[str, Any], lane: Any) -> str:
     if not lane:
         return "a stored answer" if call.get("reused") else "" if "lanes" in call else "left to the real solver"
     if "runs" in lane:
-        return f"{lane['runs'][0]} {values(lane['runs'][1], '')}".strip()
-    return values({} if is_own(lane) else lane["configuration"])
+        return str(lane["runs"][0]) + ", tuned" * bool(lane["runs"][1])
+    return "tuned settings" if lane["configuration"] else "your own settings"
 
 
 def describe(rows: list[dict[str, Any]]) -> Iterator[str]:
@@ -93,7 +91,7 @@ def describe(rows: list[dict[str, Any]]) -> Iterator[str]:
 
 
 def _cells(row: dict[str, Any]) -> list[str]:
-    winner, seconds, objective = row["winner"], row["seconds"], row["objective"]
+    seconds, objective = row["seconds"], row["objective"]
     return [
         row["id"][-SHORT_ID:],
         row["time"][:19].replace("T", " "),
@@ -102,5 +100,5 @@ def _cells(row: dict[str, Any]) -> list[str]:
         row["result"],
         "" if objective is None else f"{objective:.10g}",
         "" if seconds is None else duration(seconds),
-        winner if len(winner) <= MOST_WINNER_CHARACTERS else winner[: MOST_WINNER_CHARACTERS - 3] + "...",
+        row["winner"],
     ]

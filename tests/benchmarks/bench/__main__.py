@@ -23,6 +23,11 @@ def result_path(stream, contender, order):
     return FOLDER / "results" / f"{stream.name}.{contender}.{order}.json"
 
 
+def total_seconds(stream, contender):
+    path = result_path(stream, contender, 0)
+    return sum(json.loads(path.read_text())["seconds"]) if path.exists() else math.inf
+
+
 def agree(verdict, bare, gap):
     """Two optima may differ by the solver's gap. At a time limit there is nothing to compare."""
     if {"time", "c UNKNOWN"} & {*verdict, *bare}:
@@ -39,8 +44,9 @@ def run(stream, contender, order):
         if contender in CONTENDERS:
             result = CONTENDERS[contender](*job)
         else:
-            ours = sum(json.loads(result_path(stream, "portfolio", 0).read_text())["seconds"])
-            result = single_engine(contender, *job, report.ENGINE_PATIENCE * ours)
+            others = [total_seconds(stream, other) for other in ("bare", *ENGINES[stream.solver])]
+            most_seconds = min(report.ENGINE_PATIENCE * total_seconds(stream, "portfolio"), *others)
+            result = single_engine(contender, *job, most_seconds)
     bare = result if contender == "bare" else json.loads(result_path(stream, "bare", 0).read_text())
     for position, verdict in zip(positions, result.get("verdicts", ()), strict=False):
         if not agree(verdict, bare["verdicts"][position], stream.gap):

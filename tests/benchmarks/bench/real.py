@@ -51,6 +51,7 @@ REAL_STREAMS = [
     _real("packing", "highs"),
     _real("packing", "cbc", limit_seconds=10),
     _real("roster", "highs", 19),
+    _real("radiation", "highs", limit_seconds=10),
     _real("uc-rts-12h", "highs", limit_seconds=20, gap=0.001),
     _real("energy-lp", "highs", is_lp=True),
     _real("energy-lp", "cbc", is_lp=True),

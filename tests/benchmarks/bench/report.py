@@ -155,21 +155,22 @@ def _tables(results, streams):
 
 
 def _portfolio_speedups(results, solver):
-    """For each stream: its portfolio's pass, and the seconds of each single engine."""
+    """For each stream: its portfolio's pass, and the seconds of each single engine that finished."""
     for stream in PORTFOLIO_STREAMS:
         if stream.solver == solver and (passes := _passes(results, stream, "portfolio")):
             singles = {name: _passes(results, stream, name) for name in ENGINES[solver]} | {
                 solver: _passes(results, stream, "bare")
             }
-            yield stream, passes, {name: sum(one[0]["seconds"]) for name, one in singles.items() if one}
+            finished = {name: one[0] for name, one in singles.items() if one and "is_given_up" not in one[0]}
+            yield stream, passes, {name: sum(one["seconds"]) for name, one in finished.items()}
 
 
 def _portfolio(results, solver):
-    """An engine was given up once it had taken `ENGINE_PATIENCE` times as long as the portfolio."""
+    """An engine was given up once it was slower than another, or than `ENGINE_PATIENCE` times the portfolio."""
     rows = []
     for stream, passes, singles in _portfolio_speedups(results, solver):
         best, seconds = min(singles, key=singles.get), sum(passes[0]["seconds"])
-        is_beyond = singles[best] >= ENGINE_PATIENCE * seconds * 0.999
+        is_beyond = singles[best] >= ENGINE_PATIENCE * seconds
         against = f"over {ENGINE_PATIENCE}" if is_beyond else f"{singles[best] / seconds:.2f} ({best})"
         title = stream.source + " (held out)" * stream.is_held_out
         rows.append([title, f"{singles[solver]:.0f}", f"{speedup(passes):.2f}", _interval(resampled(passes)), against])
