@@ -77,7 +77,7 @@ def test_each_recipe_solves_through_mip_auto(shim, library):
 @pytest.mark.parametrize("part", ["A PuLP job", "A SAT pipeline"])
 def test_the_guide(shim, part):
     text = (DOCS / "guide.md").read_text().partition(f"\n## {part}\n")[2].partition("\n## ")[0]
-    (shim.work / "roster.py").write_text("".join(blocks(text, "python")))
+    (shim.work / "schedule.py").write_text("".join(blocks(text, "python")))
     env = {"PATH": f"{os.environ['PATH']}:{SCRIPTS}", "TMPDIR": str(shim.root), "SOLVER_AUTO_LANES": None}
     commands = "".join(blocks(text, "sh")).replace("python ", f"{sys.executable} ")
     ended = shim.execute(shutil.which("bash"), "-ec", commands, env=env, seconds=300)

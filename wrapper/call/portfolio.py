@@ -41,7 +41,7 @@ def open_sat(reference: list[str], intake: Intake, settings: Settings, home: Hom
         if binary and member and is_sat and (not members or "failed_at" not in member):
             members[name] = member, binary
     incomplete = [name for name, (member, _) in members.items() if not can_refute(member)]
-    solver = _portfolio("sat", [member for member, _ in members.values()], GRAMMAR, incomplete)
+    solver = _portfolio("sat", [member for member, _ in members.values()], next(iter(members), ""), GRAMMAR, incomplete)
     return SatEngine(_stored(solver, home), reference, intake, [*members.values()])
 
 
@@ -62,8 +62,8 @@ def open_mip(reference: list[str], intake: Intake, settings: Settings, home: Hom
     if own not in members:
         raise StepAside("mistake in the profile")
     cbc = members["cbc"][0] if own == "cbc" else _described("cbc", home)
-    solver = _portfolio("mip", [member for member, _ in members.values()], portable(cbc)["grammar"], [])
-    lp: LpProfile = {"space": _space([name for name in members if name in LP_ENGINES], []), "presets": []}
+    solver = _portfolio("mip", [member for member, _ in members.values()], own, portable(cbc)["grammar"], [])
+    lp: LpProfile = {"space": _space([name for name in members if name in LP_ENGINES], own, []), "presets": []}
     return MipFrontend(_stored(solver | {"lp": lp}, home), cbc, intake, [members.pop(own), *members.values()])
 
 
@@ -105,14 +105,15 @@ def _stored(solver: Solver, home: Home) -> Solver:
     return solver
 
 
-def _space(names: list[str], incomplete: list[str]) -> Any:
-    """With no `solver`, a lane is the reference as it comes: that is what the caller gets if we step aside."""
-    parameters = {SOLVER: {"values": names, "incomplete": incomplete}, PICK: {"values": PICKS, "default": 1}}
+def _space(names: list[str], own: str, incomplete: list[str]) -> Any:
+    """With no `solver`, a lane is `own` as it comes: that is what the caller gets if we step aside."""
+    solvers = {"values": names, "own": own, "incomplete": incomplete}
+    parameters = {SOLVER: solvers, PICK: {"values": PICKS, "default": 1}}
     return {"parameters": parameters, "forbidden": [{SOLVER: None, PICK: pick} for pick in PICKS[1:]]}
 
 
-def _portfolio(name: str, members: list[Solver], grammar: dict[str, Any], incomplete: list[str]) -> Solver:
-    space = _space([member["name"] for member in members], incomplete)
+def _portfolio(name: str, members: list[Solver], own: str, grammar: dict[str, Any], incomplete: list[str]) -> Solver:
+    space = _space([member["name"] for member in members], own, incomplete)
     return {
         "id": f"{name}-{files.digest([member['id'] for member in members])}",
         "name": name,

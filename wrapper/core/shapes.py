@@ -20,7 +20,8 @@ class Parameter(TypedDict, total=False):
     also: list[str]  # Further settings that take its value whenever it leaves its default.
     governs: list[str]  # The starts of the names of settings that it could undo; "*" for all that are not tuned.
     when: dict[str, list[Value]]  # Active only while each of these parameters has one of these values.
-    incomplete: list[Value]  # Only a portfolio has it: the solvers that cannot show that there is no model.
+    incomplete: list[Value]  # Only a portfolio has it: the solvers that cannot show that there is no model,
+    own: Value  # and the solver that runs the caller's own settings.
 
 
 class Space(TypedDict):

@@ -49,7 +49,8 @@ def run(stream, contender, order):
             result = single_engine(contender, *job, most_seconds)
     bare = result if contender == "bare" else json.loads(result_path(stream, "bare", 0).read_text())
     for position, verdict in zip(positions, result.get("verdicts", ()), strict=False):
-        if not agree(verdict, bare["verdicts"][position], stream.gap):
+        is_stopped = bare["seconds"][position] >= (stream.limit_seconds or math.inf)  # Cbc may then say "infeasible".
+        if not is_stopped and not agree(verdict, bare["verdicts"][position], stream.gap):
             sys.exit(f"{contender} says {verdict} on {paths[position]}; the bare solver, {bare['verdicts'][position]}")
     result |= {"stream": stream.name, "contender": contender, "bare_seconds": [bare["seconds"][at] for at in positions]}
     result_path(stream, contender, order).write_text(json.dumps(result))

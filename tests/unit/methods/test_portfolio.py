@@ -6,13 +6,17 @@ from random import Random
 import pytest
 
 from solver_auto.learner.simulator import Simulator
+from solver_auto.methods.chooser import UNDER_LIMIT
 from solver_auto.methods.portfolio import priors
 from support.choosers import configurations, make_chooser
 
 SPEEDUPS = {"first": 1.6, "second": 1.5, "third": 1.2, "fourth": 1.0, "walker": 0.5, "rambler": 0.4}
 LOCAL = ["walker", "rambler"]
 SPACE = {
-    "parameters": {"solver": {"values": [*SPEEDUPS], "incomplete": LOCAL}, "pick": {"values": [1, 2], "default": 1}},
+    "parameters": {
+        "solver": {"values": [*SPEEDUPS], "own": "first", "incomplete": LOCAL},
+        "pick": {"values": [1, 2], "default": 1},
+    },
     "forbidden": [{"solver": None, "pick": 2}],
 }
 PRESETS = [{"values": {"solver": name}, "speedup": speedup} for name, speedup in SPEEDUPS.items()]
@@ -70,6 +74,25 @@ def test_the_priors_choose_by_features_and_a_solver_without_a_chance_is_not_trie
 def test_a_solver_far_ahead_gets_both_lanes_and_so_learns_its_parameters():
     _, races = simulate([(SMALL, {"third": 0.05})], 16)
     assert [solvers(race) for race in races].count(["third", "third"]) >= 2
+
+
+def test_where_the_own_settings_lead_their_solver_gets_the_second_lane():
+    _, races = simulate([(SMALL, {None: 0.2, "first": 0.4})], 16)
+    assert sum({*solvers(race)} == {None, "first"} for race in races[-6:]) >= 4
+
+
+@pytest.mark.parametrize(("own_seconds", "leads"), [(0.2, True), (50, False)])
+def test_under_a_limit_that_may_bind_the_own_settings_lead_while_they_win(own_seconds, leads):
+    plan, _ = simulate([(SMALL, {None: own_seconds})], 6)
+    chooser = make_chooser(plan, SPACE, SMALL, 0, presets=PRESETS, engine="first", limit_seconds=1)
+    assert (next(chooser.picks(2)).why == UNDER_LIMIT) == leads
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_own_settings_keep_a_lane_while_they_win_the_long_solves(seed):
+    short, long = {"second": 0.5, "third": 0.6}, dict.fromkeys(SPEEDUPS, 60) | {None: 20}
+    _, races = simulate([(SMALL, long), (SMALL, short), (SMALL, short)], 60, seed)
+    assert sum(None in solvers(race)[:2] for race in races[-24:]) >= 16
 
 
 def test_local_search_never_keeps_every_lane():

@@ -109,11 +109,12 @@ class HardnessChooser(Chooser):
         if self._plan and (self._is_familiar or not self.presets):
             yield from (Pick(configuration=one) for one in self._from_pool(self._plan, is_lone))
             return
-        presets = [permitted(self.context.space, one["values"]) for one in sorted(self.presets, key=self._distance)]
-        presets = [one for one in presets if not self._plan or one not in self._plan["quarantined_presets"]]
-        why = "the preset for the nearest family" if presets else "nothing is known yet"
+        nearest = (permitted(self.context.space, one["values"]) for one in sorted(self.presets, key=self._distance))
+        presets = (one for one in nearest if not self._plan or one not in self._plan["quarantined_presets"])
+        first = [*itertools.islice(presets, 1)]  # Fitting every preset to the space would take milliseconds.
+        why = "the preset for the nearest family" if first else "nothing is known yet"
         pool = self._from_pool(self._plan, is_lone) if self._plan else ()
-        for one in itertools.chain([*presets[:1], {}], pool, presets[1:], every_configuration(self.context.space)):
+        for one in itertools.chain([*first, {}], pool, presets, every_configuration(self.context.space)):
             yield Pick(configuration=one, why=why)
 
     def _distance(self, preset: Preset) -> float:

@@ -1,6 +1,7 @@
 """How long past calls would have taken otherwise. A race cuts its losers short, so the model fills in their times."""
 
 import math
+from collections.abc import Callable
 from statistics import NormalDist, median
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from ...core.shapes import Configuration, Record
 from ...core.space import normalise
 from ..evidence import is_own, observations
-from .chooser import FLOOR_SECONDS
+from .chooser import FLOOR_SECONDS, LEAST_RACING_GAIN
 from .model import Hardness
 
 FEWEST_CALLS = 8  # Fewer say too little about a workload.
@@ -30,7 +31,7 @@ def speedup(model: Hardness, races: list[Record]) -> list[float | None] | None:
     for index, race in calls.items():
         won = next((lane for lane in race["lanes"] if lane["outcome"] == "won"), None)
         label = next((lane["configuration"] for lane in race["lanes"] if is_own(lane)), {})
-        seconds = _seconds_alone(model, index, race, label) if won else race["wall_seconds"]
+        seconds = _seconds_alone(model, index, race, label, _median_beyond) if won else race["wall_seconds"]
         winner = won["configuration"] if won and not is_own(won) else {}
         own.append(min(seconds, race.get("limit_seconds", math.inf)))
         ours += race["wall_seconds"] + race.get("startup_seconds", 0) - (won.get("waited_seconds", 0) if won else 0)
@@ -38,7 +39,8 @@ def speedup(model: Hardness, races: list[Record]) -> list[float | None] | None:
         errors.append([model.noise * bool(winner), *(effects[1:] - effects[0])])
     # An error in a configuration's effect is common to its calls; the noise of each run averages out.
     shares = np.array(errors) * (np.array(own) / sum(own))[:, None]
-    deviation = math.hypot(np.linalg.norm(shares[:, 0]), np.sqrt(np.mean(shares[:, 1:].sum(axis=0) ** 2)))
+    crowding = math.log(LEAST_RACING_GAIN) / DEVIATIONS  # No record shows how much the lanes have slowed each other.
+    deviation = math.hypot(np.linalg.norm(shares[:, 0]), np.sqrt(np.mean(shares[:, 1:].sum(axis=0) ** 2)), crowding)
     middle = sum(own) / max(ours, FLOOR_SECONDS)
     low, middle, high = (round(middle * math.exp(side * DEVIATIONS * deviation), 3) for side in (-1, 0, 1))
     whole_runs = sum(is_own(lane) and lane["outcome"] != "lost" for race in races for lane in race["lanes"])
@@ -55,7 +57,9 @@ def racing_gain(model: Hardness, races: list[Record]) -> float | None:
     ][-RECENT_RACES:]
     if len(raced) < FEWEST_RACES:
         return None
-    alone = sum(_seconds_alone(model, index, race, race["lanes"][0]["configuration"]) for index, race, _ in raced)
+    alone = sum(
+        _seconds_alone(model, index, race, race["lanes"][0]["configuration"], _mean_beyond) for index, race, _ in raced
+    )
     return round(alone / sum(seconds + 1e-4 for *_, seconds in raced), 3)
 
 
@@ -70,8 +74,14 @@ def check_seconds(races: list[Record]) -> float:
     return round(max(median(waits[-RECENT_RACES:] or [0.0]), 0.0), 4)
 
 
-def _seconds_alone(model: Hardness, index: int, race: Record, configuration: Configuration) -> float:
-    """As measured; or else the mean of the model's log-normal distribution, beyond the time that it did run."""
+def _seconds_alone(
+    model: Hardness,
+    index: int,
+    race: Record,
+    configuration: Configuration,
+    estimate: Callable[[NormalDist, float], float],
+) -> float:
+    """As measured; or else estimated from the model's distribution of log seconds, beyond the time that it did run."""
     seen = [one for one in observations(race) if one.configuration == configuration]
     if seen and not seen[-1].is_bound:
         return seen[-1].seconds
@@ -79,5 +89,14 @@ def _seconds_alone(model: Hardness, index: int, race: Record, configuration: Con
     mean, deviation = float(model.own_log_seconds[index] + effect), model.noise
     bound = model.log_seconds(max((one.seconds for one in seen), default=0))
     mean = max(mean, bound - 3 * deviation)  # Further out, the tails would be lost in rounding.
-    shifted, plain = (NormalDist().cdf((mean + shift - bound) / deviation) for shift in (deviation**2, 0))
-    return math.exp(mean + deviation**2 / 2) * shifted / plain - FLOOR_SECONDS + model.idle_seconds
+    return estimate(NormalDist(mean, deviation), bound) - FLOOR_SECONDS + model.idle_seconds
+
+
+def _mean_beyond(logs: NormalDist, bound: float) -> float:
+    """It counts the rare long runs, against which a second lane insures."""
+    return math.exp(logs.mean + logs.variance / 2) * (1 - logs.cdf(bound - logs.variance)) / (1 - logs.cdf(bound))
+
+
+def _median_beyond(logs: NormalDist, bound: float) -> float:
+    """It claims no saving from long runs that nobody has seen."""
+    return math.exp(logs.inv_cdf((1 + logs.cdf(bound)) / 2))

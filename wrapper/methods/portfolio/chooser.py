@@ -21,10 +21,9 @@ KIND_DISTANCE = 1.2  # In the units of `position`: beyond this, an instance is n
 
 
 class PortfolioChooser(HardnessChooser):
-    lets_own_lead = False  # Whoever calls a portfolio expects more of another solver.
-
     def __init__(self, plan: PortfolioPlan | None, context: Context) -> None:
         super().__init__(plan, context)
+        self.lets_own_lead = bool(plan and plan.get("has_own_won"))  # Until then, more is expected of another solver.
         self._contenders = ranked_configurations(context.space)
         self._standing = self._nearest(plan) if plan else self._first_standing()
 
@@ -54,6 +53,8 @@ class PortfolioChooser(HardnessChooser):
         ranking = (self._contenders[place] for place in self._standing["order"])
         order = [one for one in ranking if allows(self.context.space, one)]
         order.sort(key=lambda one: one != self._past_winner)
+        if self.lets_own_lead and {} in order[2:]:  # Strengths count wins. These may be the few that matter most.
+            order.insert(1, order.pop(order.index({})))
         searchers = [one for one in order if not self._can_refute(one)]
         stayers = [one for one in order if one not in searchers[1:]]  # None is of any use if there is no model.
         lanes = stayers[:width]

@@ -10,7 +10,7 @@ import numpy as np
 
 from ...core.shapes import Configuration, Record, Snapshot, Solver, Space, Value
 from ...core.space import SOLVER
-from ..evidence import observations
+from ..evidence import is_own, observations
 from ..hardness import learner as hardness
 from ..hardness.regions import cluster, distances, positions
 from ..hardness.terms import Array
@@ -26,6 +26,10 @@ PRIOR_RACES = 1.5  # How many races a solver's prior strength is worth.
 OPTIMISM = 0.3  # Raises a strength that rests on few wins, so that it is tested.
 LEAST_STRENGTH = 0.2  # A solver that the priors put lower gets a lane only now and then.
 TRY_ELSEWHERE = 0.5  # A solver has been tried after one race on a kind, and a race on another counts for this much.
+# A solver's other configurations are taken to be this strong beside its best, until they have raced. So the leading
+# solver gets the second lane before far weaker ones do, and only there does it learn its parameters.
+SIBLING_STRENGTH = 0.7
+OWN_RACES = 4  # After losing this many in a row, the caller's own settings no longer keep a lane.
 ROUNDS = 5  # Of the iteration that fits the strengths.
 
 
@@ -33,39 +37,45 @@ def replan(snapshot: Snapshot, solver: Solver, space: Space, rng: Random) -> Por
     if not (plan := hardness.replan(snapshot, solver, space, rng)):
         return None
     experience = solver["experience"] * Options(snapshot["workload"]["strategy"]).priors
-    return {**plan, "standings": _standings(snapshot["races"], ranked_configurations(space), experience)}
+    own_outcomes = [lane["outcome"] for race in snapshot["races"] for lane in race["lanes"] if is_own(lane)]
+    standings = _standings(snapshot["races"], space, experience)
+    return {**plan, "standings": standings, "has_own_won": "won" in own_outcomes[-OWN_RACES:]}
 
 
-def _standings(races: list[Record], each: list[Configuration], experience: str) -> list[Standing]:
+def _standings(races: list[Record], space: Space, experience: str) -> list[Standing]:
     """One for an instance like none of those seen, then one for each kind."""
+    each = ranked_configurations(space)
+    solvers = np.array([one.get(SOLVER, space["parameters"][SOLVER].get("own", "")) for one in each])
     names, points = positions([race["features"] for race in races])
     centres = cluster(names, points, RADIUS, MOST_KINDS)["centres"]
     likeness = np.insert(np.exp(-((distances(points, np.array(centres)) / REACH) ** 2) / 2), 0, 0, axis=1)
     given, won = _results(races, each)
     typical = [races[-1], *(races[index] for index in likeness[:, 1:].argmax(axis=0))]
     prior = np.array([prior_strengths(experience, each, race["features"]) for race in typical])
-    scores = _scores(given, won, likeness + ELSEWHERE, prior.T)
+    strengths, scores = _strengths(given, won, likeness + ELSEWHERE, prior.T)
+    is_leading = solvers[:, None] == solvers[scores.argmax(axis=0)]
+    raised = np.maximum(prior.T, is_leading * SIBLING_STRENGTH * strengths.max(axis=0))
+    _, scores = _strengths(given, won, likeness + ELSEWHERE, raised)
     is_untried = (likeness + TRY_ELSEWHERE).T @ given < 1 - TRY_ELSEWHERE / 2
     return [
         {
             "centre": centre,
             "order": np.argsort(-scores[:, kind]).tolist(),
             "untried": [
-                place for place in _worth_trying(each, prior[kind], scores[:, kind]) if is_untried[kind, place]
+                place for place in _worth_trying(each, prior[kind], is_leading[:, kind]) if is_untried[kind, place]
             ],
         }
         for kind, centre in enumerate([[], *centres])
     ]
 
 
-def _worth_trying(each: list[Configuration], strengths: Array, scores: Array) -> list[int]:
+def _worth_trying(each: list[Configuration], strengths: Array, is_leading: Array) -> list[int]:
     """The caller's own settings, the best pick of each solver to which the priors give a chance, and the leader's."""
     best: dict[Value | None, int] = {None: each.index({})}
     for place in np.argsort(-strengths, kind="stable").tolist():
         if strengths[place] >= LEAST_STRENGTH:
             best.setdefault(each[place].get(SOLVER), place)
-    leader = each[scores.argmax()].get(SOLVER)
-    return [*best.values(), *(place for place, one in enumerate(each) if one.get(SOLVER) == leader)]
+    return [*best.values(), *np.flatnonzero(is_leading).tolist()]
 
 
 def _results(races: list[Record], each: list[Configuration]) -> Array:
@@ -80,11 +90,10 @@ def _results(races: list[Record], each: list[Configuration]) -> Array:
     return results
 
 
-def _scores(given: Array, won: Array, weights: Array, prior: Array) -> Array:
-    """By [contender, kind]: its strength, raised where that rests on few wins."""
+def _strengths(given: Array, won: Array, weights: Array, prior: Array) -> tuple[Array, Array]:
+    """By [contender, kind]: its strength; and its score, which is raised where the strength rests on few wins."""
     strengths = prior
     for _ in range(ROUNDS):
         wins = won.T @ weights + PRIOR_RACES * prior
         strengths = wins / (given.T @ (weights / np.maximum(given @ strengths, 1e-9)) + PRIOR_RACES)
-    scores: Array = strengths * (1 + OPTIMISM / np.sqrt(wins))
-    return scores
+    return strengths, strengths * (1 + OPTIMISM / np.sqrt(wins))

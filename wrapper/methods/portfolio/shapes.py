@@ -15,3 +15,4 @@ class Standing(TypedDict):
 
 class PortfolioPlan(Plan):
     standings: list[Standing]
+    has_own_won: NotRequired[bool]  # In one of the last races that the caller's own settings ran in.
