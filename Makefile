@@ -3,15 +3,16 @@ PYTHON310 ?= python3.10
 VENV ?= .venv
 BIN := $(VENV)/bin
 SOURCES := pyproject.toml $(shell find wrapper solvers man ! -type d ! -name '*.pyc')
-# PyPI's clasp, cbc and CPLEX come last, so there is always a real solver. The tests use every one that they find.
+# PyPI's cbc and CPLEX come last, and its clasp if there is no other. The tests use every solver that they find.
+CLASP := $(if $(shell command -v clasp),,$(VENV)/solvers/clasp)
 RUN := PATH="$$PATH:$(CURDIR)/$(VENV)/solvers" PYTHONPATH=tests $(BIN)/python
 
 .PHONY: demo test soak bench bench-jobs papers lint clean
 
-demo: $(VENV)/installed $(VENV)/solvers/clasp
+demo: $(VENV)/installed $(CLASP)
 	@$(RUN) -m benchmarks.demo
 
-test: $(VENV)/installed $(VENV)/extra-test $(addprefix $(VENV)/solvers/,cbc clasp cplex)
+test: $(VENV)/installed $(VENV)/extra-test $(addprefix $(VENV)/solvers/,cbc cplex) $(CLASP)
 	$(RUN) -m pytest -q -n 4 --dist worksteal $(PYTEST)
 
 # make soak SOAK='cbc --count 1000' runs a part. All of it takes about half an hour on two cores.

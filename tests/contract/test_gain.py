@@ -79,6 +79,7 @@ def test_compare_on_the_kept_calls_of_a_portfolio(shim, name):
 @any_one(SAT)
 def test_status_leads_with_a_verdict_and_the_report_opens_with_it(shim):
     shim.keep_learner_away()
+    shim.wrap(shim.if_tuned("sleep 1000"))  # The own settings always finish, so the interval is narrow.
     verdicts = []
     for calls in (2, 8):
         for _ in range(calls):

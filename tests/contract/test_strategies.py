@@ -149,7 +149,7 @@ def test_a_training_pass_believes_no_wrong_answer(shim, lie):
 @pytest.mark.parametrize("command", ["train", "profile check"])
 @pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGINT])
 def test_a_command_that_is_killed_takes_its_solver_along(shim, command, number):
-    shim.wrap('case "$*" in *feasible.cnf*) sleep 1000 & : >"$HOME/begun"; exec sleep 1000;; esac')
+    shim.wrap('case "$*" in *ble.cnf*) sleep 1000 & : >"$HOME/begun"; exec sleep 1000;; esac')
     words, env = [*command.split(), shim.kind.name, shim.write("feasible")], {"SOLVER_AUTO_STRATEGY": "hutter"}
     call = shim.start(*words, program=SCRIPTS / "solver-auto", env=env)
     wait_until((shim.root / "begun").exists)
