@@ -1,6 +1,6 @@
 """What the shims add to a trivial solve and to a huge instance, and what the learner costs as records pile up.
 
-PYTHONPATH=tests python -m benchmarks.costs [startup] [large] [learner]
+PYTHONPATH=tests python -m benchmarks.costs [startup] [reuse] [large] [learner]
 """
 
 import contextlib
@@ -16,6 +16,7 @@ from random import Random
 import numpy as np
 import psutil
 
+from benchmarks.bench.contenders import PORTFOLIO_OF
 from benchmarks.offline import Runner
 from benchmarks.parts import run_parts
 from solver_auto.engines.engine import dialect
@@ -45,24 +46,36 @@ def _options(folder):
 
 
 def startup(folder):
-    for kind in EVERY:
+    portfolios = [(PORTFOLIO_OF[kind.name], kind) for kind in EVERY if kind.name in PORTFOLIO_OF]
+    for name, kind in [*((kind.name, kind) for kind in EVERY), *portfolios]:
         if binary := shutil.which(kind.name):
             request = dialect(kind.dialect)
             Path(folder, request.sample_name).write_text(request.sample)
-            solves = [
-                [program, *kind.arguments(request.sample_name)] for program in (binary, SCRIPTS / f"{kind.name}-auto")
-            ]
+            solves = [[program, *kind.arguments(request.sample_name)] for program in (binary, SCRIPTS / f"{name}-auto")]
             python, bare, ours = (
                 1000 * one for one in median_seconds([[sys.executable, "-c", ""], *solves], 60, folder)
             )
-            print(f"{kind.name}: {bare:.1f} + {ours - bare:.1f} ms, {(ours - bare) / python:.1f} start-ups")
+            print(f"{name}: {bare:.1f} + {ours - bare:.1f} ms, {(ours - bare) / python:.1f} start-ups")
+
+
+def reuse(folder, variables=20_000, clauses=50_000):
+    """A repeated call on a formula of 1 MB."""
+    _write_formula(path := Path(folder, "repeated.cnf"), variables, clauses)
+    calls = [["env", "SOLVER_AUTO_REUSE=100MB", SCRIPTS / f"{name}-auto", path] for name in ("cadical", "sat")]
+    python, *ours = median_seconds([[sys.executable, "-c", ""], *calls], 60, folder)
+    for call, seconds in zip(calls, ours, strict=True):
+        print(f"{call[2].name} on {path.stat().st_size / 1e6:.1f} MB: {seconds / python:.1f} start-ups in all")
+
+
+def _write_formula(path, variables, clauses):
+    rng = np.random.default_rng(0)
+    literals = rng.integers(1, variables + 1, (clauses, 3)) * rng.choice([-1, 1], (clauses, 3))
+    path.write_text(f"p cnf {variables} {clauses}\n" + "%d %d %d 0\n" * clauses % tuple(literals.ravel().tolist()))
 
 
 def large(folder, variables=1_600_000, clauses=4_000_000):
     """Random 3-SAT far below its threshold: reading it is most of the work, so tuning has little to gain."""
-    rng, path = np.random.default_rng(0), Path(folder, "large.cnf")
-    literals = rng.integers(1, variables + 1, (clauses, 3)) * rng.choice([-1, 1], (clauses, 3))
-    path.write_text(f"p cnf {variables} {clauses}\n" + "%d %d %d 0\n" * clauses % tuple(literals.ravel().tolist()))
+    _write_formula(path := Path(folder, "large.cnf"), variables, clauses)
     command, peaks = [SCRIPTS / "cadical-auto", path], {}
     with psutil.Popen(command, **_options(folder)) as call:
         while call.poll() is None:
@@ -100,4 +113,4 @@ def learner(folder):
 
 
 if __name__ == "__main__":
-    run_parts(startup, large, learner)
+    run_parts(startup, reuse, large, learner)

@@ -98,7 +98,7 @@ def _saving(axes: Axes, snapshot: Snapshot, workload: dict[str, Any], *_: Any) -
     """Cumulative time. That of your own settings is an estimate, with its 90% interval."""
     calls, seconds = _series(axes, snapshot, "seconds")
     axes.plot(calls, seconds, color=BLUE, label=f"{workload['solver']}-auto")
-    if workload["speedup"] and workload["speedup_interval"][1]:
+    if workload["speedup"]:
         low, high = (ratio * seconds for ratio in workload["speedup_interval"])
         axes.fill_between(calls, low, high, color=GREY, alpha=0.2, linewidth=0)
         axes.plot(calls, workload["speedup"] * seconds, color=GREY, label="your own settings")

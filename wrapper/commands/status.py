@@ -1,5 +1,6 @@
 """`solver-auto status`."""
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -42,12 +43,9 @@ def summary(found: Overview, settings: Settings) -> dict[str, Any]:
 
 def speed(workload: dict[str, Any]) -> str:
     """Against the user's own settings. An interval that spans both sides of 1 widely tells nothing."""
-    low, high = workload["speedup_interval"] or (0, None)
-    advice = f"run `solver-auto compare {workload['solver']} FILES`"
-    if high is None and low > 1:
-        return f"at least {low:.1f}x faster; your own settings never finish their race, so for a figure {advice}"
-    if high is None or (low < 1 < high and high > WIDEST_INTERVAL * low):
-        return f"too early to tell: {advice}"
+    low, high = workload["speedup_interval"] or (0, math.inf)
+    if low < 1 < high and high > WIDEST_INTERVAL * low:
+        return f"too early to tell: run `solver-auto compare {workload['solver']} FILES`"
     return times_as_fast(workload["speedup"], [low, high])
 
 

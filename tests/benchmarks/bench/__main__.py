@@ -54,7 +54,8 @@ def run(stream, contender, order):
             sys.exit(f"{contender} says {verdict} on {paths[position]}; the bare solver, {bare['verdicts'][position]}")
     result |= {"stream": stream.name, "contender": contender, "bare_seconds": [bare["seconds"][at] for at in positions]}
     result_path(stream, contender, order).write_text(json.dumps(result))
-    return f"{sum(result['seconds']):.1f} s, {sum(bare['seconds']) / sum(result['seconds']):.2f}x"
+    seconds = sum(result["seconds"])
+    return f"{seconds:.1f} s, " + ("given up" if "is_given_up" in result else f"{sum(bare['seconds']) / seconds:.2f}x")
 
 
 def contenders_of(stream):

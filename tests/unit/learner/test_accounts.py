@@ -32,9 +32,9 @@ def chooser(plan, seed=None, host=""):
     return make_chooser(plan, SPACE, {"size": 1}, seed, presets=SOLVER["presets"], host=host)
 
 
-@pytest.mark.parametrize("factor", [0.25, 0.8, 1.3])
-def test_after_forty_calls_the_speedup_is_near_the_truth_or_a_true_lower_bound(factor):
-    held = 0
+@pytest.mark.parametrize(("factor", "least", "most"), [(0.25, 0, 2), (0.8, 2, 8), (1.3, 7, 8)])
+def test_after_forty_calls_the_speedup_is_near_the_truth_or_withheld(factor, least, most):
+    ratios = []
     for seed in range(8):
         rng, simulator, own, ours = Random(seed), Simulator(SOLVER, {}, 2, Random(seed), lag=0.2), 0.0, 0.0
         for number in range(40):
@@ -45,9 +45,20 @@ def test_after_forty_calls_the_speedup_is_near_the_truth_or_a_true_lower_bound(f
             race = simulator.race({"size": 1}, str(number), lambda one, seconds=seconds: seconds("a" in one, str(one)))
             own, ours = own + seconds(False, "{}"), ours + race["wall_seconds"]
         replan(simulator.snapshot, SOLVER, rng)
-        low, middle, high = simulator.snapshot["memory"]["speedup"]
-        held += 1 / 1.25 < middle / (own / ours) < 1.25 if high else low < own / ours
-    assert held >= 7
+        if estimate := simulator.snapshot["memory"]["speedup"]:
+            ratios.append(estimate[1] / (own / ours))
+    assert sum(not 1 / 1.25 < ratio < 1.25 for ratio in ratios) <= 1
+    assert least <= len(ratios) <= most
+
+
+def test_hopeful_priors_claim_no_gain_that_is_not_there():
+    hopeful = SOLVER | {"presets": [preset | {"speedup": 4.0} for preset in SOLVER["presets"]]}
+    for seed in range(8):
+        rng, simulator = Random(seed), Simulator(hopeful, {}, 1, Random(seed), lag=0.2)
+        for number in range(30):
+            simulator.race({"size": 1}, str(number), lambda _, rng=rng: rng.lognormvariate(0, 0.1))
+        replan(simulator.snapshot, hopeful, rng)
+        assert (simulator.snapshot["memory"]["speedup"] or [0])[0] < 1.1
 
 
 @pytest.mark.parametrize(("noise", "least", "most"), [(0.01, 1.0, 1.3), (0.6, 1.8, 2.1)])

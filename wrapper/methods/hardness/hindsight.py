@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from statistics import NormalDist, median
+from statistics import NormalDist, geometric_mean, median
 
 import numpy as np
 
@@ -16,16 +16,23 @@ FEWEST_CALLS = 8  # Fewer say too little about a workload.
 FEWEST_RACES = 16  # A workload's first races explore, so they do not show what a second lane is worth.
 RECENT_RACES = 40
 FEWEST_WHOLE_RUNS = 2
+UNCERTAIN = 0.9  # A lower end that claims no gain.
 DEVIATIONS = 1.645  # For a 90% interval.
 
 
-def speedup(model: Hardness, races: list[Record]) -> list[float | None] | None:
+def speedup(model: Hardness, races: list[Record]) -> list[float] | None:
     """The seconds of the caller's own settings over those of the calls, between the ends of a 90% interval.
 
-    While those settings are always cut short, nothing shows how long they would take. The upper end is then None.
+    While those settings are always cut short, only the priors say how long they would take, so there is no estimate.
     """
     calls = {index: race for index, race in enumerate(races) if not race.get("training") and race["lanes"]}
-    if len(calls) < FEWEST_CALLS:
+    whole_runs = [
+        lane["wall_seconds"] + FLOOR_SECONDS
+        for race in races
+        for lane in race["lanes"]
+        if is_own(lane) and lane["outcome"] != "lost"
+    ]
+    if len(calls) < FEWEST_CALLS or len(whole_runs) < FEWEST_WHOLE_RUNS:
         return None
     own, ours, errors = [], 0.0, []
     for index, race in calls.items():
@@ -42,9 +49,10 @@ def speedup(model: Hardness, races: list[Record]) -> list[float | None] | None:
     crowding = math.log(LEAST_RACING_GAIN) / DEVIATIONS  # No record shows how much the lanes have slowed each other.
     deviation = math.hypot(np.linalg.norm(shares[:, 0]), np.sqrt(np.mean(shares[:, 1:].sum(axis=0) ** 2)), crowding)
     middle = sum(own) / max(ours, FLOOR_SECONDS)
-    low, middle, high = (round(middle * math.exp(side * DEVIATIONS * deviation), 3) for side in (-1, 0, 1))
-    whole_runs = sum(is_own(lane) and lane["outcome"] != "lost" for race in races for lane in race["lanes"])
-    return [low, middle, high if whole_runs >= FEWEST_WHOLE_RUNS else None]
+    low, high = (middle * math.exp(side * DEVIATIONS * deviation) for side in (-1, 1))
+    # A lost race cannot correct hopeful priors. So a gain is certain only as far as the runs that did end show it.
+    seen = geometric_mean(whole_runs) / geometric_mean(race["wall_seconds"] + FLOOR_SECONDS for race in calls.values())
+    return [round(one, 3) for one in (min(low, max(seen, UNCERTAIN)), middle, high)]
 
 
 def racing_gain(model: Hardness, races: list[Record]) -> float | None:
