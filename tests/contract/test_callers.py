@@ -6,7 +6,7 @@ import pytest
 from solver_auto.core.space import WARM
 from solver_auto.race.progress import QUIET_SECONDS
 from support.callers import KINDS, enter, skip_cbc_devel, with_linopy, with_pulp, with_pyomo
-from support.selection import each
+from support.selection import any_one, each
 from support.solvers import GLPSOL, MIP
 
 each_kind = pytest.mark.parametrize("kind", KINDS)
@@ -47,13 +47,13 @@ def test_pyomo(shim, monkeypatch, kind):
     compare(shim, monkeypatch, with_pyomo, kind)
 
 
-@each(MIP, "cbc")
+@any_one([kind for kind in MIP if kind.name == "cbc"])
 @each_kind
 def test_linopy(shim, monkeypatch, kind):
     compare(shim, monkeypatch, with_linopy, kind)
 
 
-@each(MIP)
+@each(MIP, "cbc", "highs", "scip")
 def test_relayed_progress_does_not_change_what_the_caller_parses(shim, monkeypatch):
     skip_cbc_devel(shim)
     enter(shim, monkeypatch)
