@@ -35,6 +35,13 @@ def constraint(row, variables):
     return total >= side if sense == ">=" else total == side
 
 
+def solve_options(name, kind, limit, warm_start):
+    """Each library spells the two in its own way."""
+    if kind == "limited":
+        return limit
+    return warm_start if kind == "warm" and name not in ("scip", "glpsol") else {}
+
+
 def with_pulp(name, program, kind, seconds=1):
     import pulp
 
@@ -50,13 +57,7 @@ def with_pulp(name, program, kind, seconds=1):
     if kind == "warm":
         for variable in x:
             variable.setInitialValue(7)
-    options = (
-        {"timeLimit": seconds}
-        if kind == "limited"
-        else {"warmStart": True}
-        if kind == "warm" and name not in ("scip", "glpsol")
-        else {}
-    )
+    options = solve_options(name, kind, {"timeLimit": seconds}, {"warmStart": True})
     caller = {"cbc": "COIN", "highs": "HiGHS", "glpsol": "GLPK"}.get(name, name.upper())
     stats = model.solve(getattr(pulp, f"{caller}_CMD")(path=program, msg=False, **options))
     duals = [row.pi for row in model.constraints()] if kind == "lp" else []
@@ -80,13 +81,7 @@ def with_pyomo(name, program, kind, seconds=2):
     model.rows = pyo.Constraint(range(len(rows)), rule=lambda _, i: constraint(rows[i], model.x.values()))
     if kind == "lp":
         model.dual = pyo.Suffix(direction=pyo.Suffix.IMPORT)
-    options = (
-        {"timelimit": seconds}
-        if kind == "limited"
-        else {"warmstart": True}
-        if kind == "warm" and name not in ("scip", "glpsol")
-        else {}
-    )
+    options = solve_options(name, kind, {"timelimit": seconds}, {"warmstart": True})
     results = pyo.SolverFactory(name.replace("glpsol", "glpk"), executable=program).solve(
         model, load_solutions=False, tee=True, **options
     )
