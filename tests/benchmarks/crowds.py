@@ -14,7 +14,7 @@ from dataclasses import replace
 from pathlib import Path
 from random import Random
 
-from benchmarks.bench.contenders import binary, shim
+from benchmarks.bench.contenders import alone, binary, shim
 from benchmarks.bench.streams import SEED, STREAMS, Stream
 from benchmarks.offline import Runner
 from benchmarks.parts import run_parts
@@ -82,7 +82,7 @@ def portfolio(folder):
             for name in [*names]:
                 end = time.monotonic() + (HOPELESS * sum(ours["seconds"]) if ours and seed == SEED else math.inf)
                 in_time = itertools.takewhile(lambda _, end=end: time.monotonic() < end, paths)
-                result = shim(replace(stream, solver=name), in_time, Path(tempfile.mkdtemp(dir=folder)))
+                result = alone(shim(replace(stream, solver=name), in_time, Path(tempfile.mkdtemp(dir=folder))))
                 ours, seconds = ours or result, result["seconds"]
                 verdicts = zip(result["verdicts"], ours["verdicts"], strict=False)
                 if any(a[0].split()[-1] != b[0].split()[-1] for a, b in verdicts):

@@ -11,9 +11,10 @@ import pytest
 from soak.model import Model
 from solver_auto.core.space import WARM
 from support.selection import each
-from support.solvers import MIP
+from support.solvers import GLPSOL, MIP
 
 with_lp_space = each(MIP, "cbc", "highs")
+with_any_start = each([*MIP, GLPSOL], "cbc", "highs", "glpsol")
 SECRET = "customer"
 
 
@@ -59,7 +60,39 @@ def test_a_start_from_the_last_basis_saves_iterations_as_rows_and_columns_come_a
     assert str(shim.tmp) not in ours.stdout and {path.name for path in shim.work.glob("*.bas")} == set()
 
 
-@with_lp_space
+@each([GLPSOL])
+@pytest.mark.parametrize("report", [[], ["-o", "report.txt"]])
+def test_glpsol_starts_from_the_last_basis_and_does_not_speak_of_it(shim, report):
+    start_warm(shim)
+    for seed, markets in ((1, range(20)), (2, range(21))):
+        arguments = [*transport(shim, seed, markets=markets), *report]
+        ours, bare = shim.agrees(*arguments).stdout, shim.bare(*arguments).stdout
+        assert lanes_of_last(shim) == [(WARM, "won")]
+        steps = [int(re.findall(r"\* +(\d+): obj", output)[-1]) for output in (ours, bare)]
+        assert steps[0] < steps[1] / 2
+        assert str(shim.tmp) not in ours and ours.count("lines were") == bare.count("lines were")
+
+
+@each([GLPSOL])
+def test_a_basis_that_glpsol_refuses_is_nobodys_fault(shim):
+    start_warm(shim)
+    arguments, path = transport(shim, 0), shim.work / "model.lp"
+    path.write_text(re.sub(r"(?m)^( \w+\d:.*?)x\d+_\d+ \+ x\d+_\d+ \+ x\d+_\d+ \+ ", r"\1", path.read_text()))
+    shim.agrees(*arguments)
+    assert lanes_of_last(shim) == [(WARM, "declined"), ({}, "won")]
+    assert not any(lane["blamed"] for lane in shim.races()[-1]["lanes"])
+
+
+@each(MIP, "cplex")
+def test_cplex_has_its_barrier_optimum_proved(shim):
+    shim.force([{"lpmethod": 4}], is_lp=True)
+    shim.env["SOLVER_AUTO_LANES"] = "1"
+    arguments = transport(shim, 0)
+    assert shim.kind.answer(ours := shim.run(*arguments).stdout) == shim.kind.answer(shim.bare(*arguments).stdout)
+    assert "Dual crossover" in ours and lanes_of_last(shim) == [({"lpmethod": 4}, "won")]
+
+
+@with_any_start
 def test_the_caller_gets_the_same_duals_and_basis(shim):
     start_warm(shim)
     arguments = transport(shim, 1)
@@ -95,7 +128,7 @@ def test_each_model_of_a_mixed_stream_keeps_its_own_basis(shim):
     assert len([*shim.home.glob("starts/*")]) == 2
 
 
-@with_lp_space
+@with_any_start
 def test_a_stored_basis_is_private_stays_on_this_machine_and_goes_with_forget(shim):
     start_warm(shim)
     for command in (["dump", "d.json.gz"], ["report", "--out", "r.html"], ["snapshot", "v1"]):

@@ -12,10 +12,11 @@ from tqdm import tqdm
 from soak.portfolio import PortfolioSoak
 from soak.run import Soak
 from soak.workers import soak
+from solver_auto.engines.profile import LP_DIALECTS
 from support.solvers import GLPSOL, MIP
 
 KINDS = {kind.name: kind for kind in [*MIP, GLPSOL]}
-KINDS |= {f"{name}-lp": KINDS[name] for name in ("cbc", "highs")}  # The same models without their integers.
+KINDS |= {f"{name}-lp": KINDS[name] for name in LP_DIALECTS}  # The same models without their integers.
 KINDS |= dict.fromkeys(["mip", "mip-lp"], KINDS["cbc"])
 
 parser = argparse.ArgumentParser(prog="soak", description=__doc__)

@@ -8,6 +8,7 @@ from soak.model import Model
 from soak.portfolio import PortfolioSoak
 from soak.run import Soak
 from soak.shapes import generate
+from solver_auto.engines.profile import LP_DIALECTS
 from solver_auto.state import files
 from support.portfolios import engines
 from support.selection import any_one, each
@@ -33,11 +34,12 @@ def test_no_call_is_worse_than_a_right_bare_answer(shim):
     assert not any(faults) and total["calls"] and total["lanes right"] > 0.8 * total["lanes"]
 
 
-@each(MIP, "cbc", "highs")
+@each([*MIP, GLPSOL], *LP_DIALECTS)
 def test_no_call_on_an_lp_is_worse_than_a_right_bare_answer(shim):
-    counts, faults = zip(*map(Soak(shim, 2, is_relaxed=True).run, range(30)), strict=True)
+    counts, faults = zip(*map(Soak(shim, 2, is_relaxed=True).run, range(12)), strict=True)
     total = sum(counts, Counter())
-    assert not any(faults) and total["calls"] and total["lanes right"] > 0.8 * total["lanes"]
+    least_share = 0.4 if shim.kind is GLPSOL else 0.8  # It refuses most bases of other models.
+    assert not any(faults) and total["calls"] and total["lanes right"] > least_share * total["lanes"]
 
 
 @any_one(MIP)

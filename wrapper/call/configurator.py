@@ -1,5 +1,6 @@
 """All that is known of one solver's workload in a request, and the way from that to a chooser and to records."""
 
+import functools
 import os
 import time
 from collections.abc import Callable, Sequence
@@ -17,6 +18,7 @@ from ..methods.chooser import Chooser, Context
 from ..methods.options import Options
 from ..methods.registry import chooser_for, read_plan
 from ..race.lane import Lane
+from ..race.trust import guarded_within
 from ..state.home import Home, key_of, new_id
 from ..system import machine
 
@@ -86,7 +88,9 @@ class Configurator:
             ours = self._members[name]
             if not ours.space["parameters"]:
                 return None
-            return ours.chooser(features, random=context.random, may_start_late=False)  # Our lineup has weighed that.
+            guard = functools.partial(guarded_within, ours.space, ours.solver, (self.plan or {}).get("hazards", ()))
+            # Our lineup has weighed whether lanes should start late.
+            return ours.chooser(features, random=context.random, may_start_late=False, guard=guard)
 
         context = Context(
             options=self.options,
@@ -145,6 +149,8 @@ class Configurator:
                 shared = member.new_record(record["features"])
                 shared["wall_seconds"], shared["status"] = record["wall_seconds"], record["status"]
                 shared["lanes"], shared["uncounted"] = entries, True
+                if "hazards" in record:
+                    shared["hazards"] = record["hazards"]
                 self.home.add_record(shared)
 
 

@@ -15,7 +15,10 @@ _RACE = (
     "id solver_id host unix_time wall_seconds startup_seconds status fingerprint features deep_features deep_seconds"
     " predicted limit_seconds began_alone training uncounted"
 )
-_LANE = "configuration start_seconds wall_seconds cpu_seconds waited_seconds outcome objective bound blamed runs is_own"
+_LANE = (
+    "configuration start_seconds wall_seconds cpu_seconds waited_seconds phase_seconds outcome objective bound blamed"
+    " runs is_own"
+)
 _STEERING = "solver name pinned banned added"
 
 

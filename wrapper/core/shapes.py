@@ -123,6 +123,7 @@ class LaneRecord(TypedDict):
     bound: float | None
     blamed: bool  # It lied or failed where another lane showed that the solve was possible.
     waited_seconds: NotRequired[float]  # The part of `wall_seconds` in which others had the cores.
+    phase_seconds: NotRequired[dict[str, float]]  # By parameter: what its log gave for the work that this could save.
     why: NotRequired[str]
     is_own: NotRequired[bool]  # In a portfolio: its solver and values came to the caller's own settings.
     published: NotRequired[bool]

@@ -1,7 +1,9 @@
 """A solver with the caller's command line: how to run a lane of it, and how to read and show what that wrote."""
 
+import contextlib
 import mmap
 import os
+import re
 import stat
 from collections.abc import Callable, Sequence
 
@@ -17,6 +19,8 @@ STDERR = "stderr"
 FILES_LOST = "a lane's files were deleted"  # As by a job that cleans TMPDIR.
 
 SPOOL_ALIAS = "/dev/stdin"  # How lanes name our copy of a FIFO. Its real path is long enough for solvers to cut it.
+
+SUMMARY_BYTES = 1 << 17  # The end of a log, in which we look for the times of its phases.
 
 LINE_BUFFERED = ["/usr/bin/stdbuf", "-oL"]
 _SHELL_SAFE = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-+,:@=%")
@@ -89,6 +93,7 @@ class Engine:
             raise StepAside("unsupported environment variable")
         self.instance: str | None = None  # As the caller spelled it; None for stdin.
         self.spool: str | None = None  # Our copy of an instance that can be read only once.
+        self.log_name = STDOUT  # In a lane's folder.
         self.pinned: dict[str, str] = {}  # The user's own search settings.
         self.outputs: dict[str, Output] = {}  # By their names in a lane's folder.
         self.limit_seconds: float | None = None
@@ -161,6 +166,16 @@ class Engine:
     def progress(self, folder: str) -> Answer:
         """The incumbent and the bound that the log of a running lane shows, if any."""
         return Answer(status=STOPPED)
+
+    def phase_seconds(self, folder: str) -> dict[str, float]:
+        """By parameter: the time that a lane's log gives for the work that it could save."""
+        log, seconds = read_file(os.path.join(folder, self.log_name))[-SUMMARY_BYTES:].decode("latin-1"), {}
+        for names, pattern in self._grammar.get("phases", {}).items():
+            for name in self.solver["space"]["parameters"].keys() & names.split():
+                if found := re.search(pattern.replace("{name}", name), log):
+                    with contextlib.suppress(ValueError, TypeError):
+                        seconds[name] = round(float(found["seconds"]) - float(found.groupdict().get("before") or 0), 3)
+        return seconds
 
     def solution(self, folder: str) -> bytes:
         """A lane's solution, in the form that the instance's check takes. Raises `ValueError` if there is none."""

@@ -10,6 +10,7 @@ from ..core.paths import place_in
 from ..core.typing import Any
 
 DIALECTS = ("dimacs", "minisat", "ubcsat", "cbc", "cplex", "glpsol", "highs", "scip")
+LP_DIALECTS = ("cbc", "cplex", "glpsol", "highs")  # They read duals, which SCIP does not give after presolve.
 MOST_BYTES = 1 << 20
 MOST_PARAMETERS = 500
 _TOP = {"dialect": str, "forbidden": list, "presets": list, "exceptions": list}
@@ -19,7 +20,7 @@ _PARAMETER |= {"default": int | float | str, "risky": bool | list, "also": list,
 _EXCEPTION = {"versions": str, "without": list, "grammar": dict, "listing": dict}
 _DIMACS = {
     **dict.fromkeys(["files", "dash", "compressed", "unsupported_variables"], list),
-    **dict.fromkeys(["exit_codes", "roles"], dict),
+    **dict.fromkeys(["exit_codes", "roles", "phases"], dict),
     **dict.fromkeys(["spelling", "environment_prefix", "model_flag", "colour_flag", "complaint"], str),
     **dict.fromkeys(["abbreviations", "attached_values", "number_is_option"], bool),
     **dict.fromkeys(["header_options", "model_is_unterminated", "limit_is_cpu_time"], bool),
@@ -57,6 +58,7 @@ def _mistakes(profile: dict[str, Any]) -> Iterator[tuple[str, ...]]:
     if profile["dialect"] not in DIALECTS:
         yield f"the dialect must be one of {', '.join(DIALECTS)}", "dialect"
     yield from _question_mistakes(profile)
+    yield from _phase_mistakes(profile)
     for exception in profile.get("exceptions", ()):
         yield from _exception_mistakes(exception, profile)
     if profile["dialect"] == "dimacs":
@@ -67,8 +69,8 @@ def _mistakes(profile: dict[str, Any]) -> Iterator[tuple[str, ...]]:
         yield "each experience needs a pattern for its versions", "experience"
     yield from _space_mistakes(profile)
     if "lp" in profile:
-        if profile["dialect"] not in ("cbc", "highs"):
-            yield "only the dialects cbc and highs can have [lp]", "lp"
+        if profile["dialect"] not in LP_DIALECTS:
+            yield f"only these dialects can have [lp]: {', '.join(LP_DIALECTS)}", "lp"
         yield from _wrong_keys(profile["lp"], {"parameters": dict, "presets": list}, "lp")
         yield from _space_mistakes({"parameters": {}} | profile["lp"])
 
@@ -100,6 +102,14 @@ def _question_mistakes(tables: dict[str, Any]) -> Iterator[tuple[str, ...]]:
                 re.compile(question["pattern"]).groupindex[group]
             except re.error, KeyError:
                 yield f"the pattern must be a regular expression with a group (?P<{group}>...)", table, "pattern"
+
+
+def _phase_mistakes(profile: dict[str, Any]) -> Iterator[tuple[str, ...]]:
+    try:
+        for pattern in profile["grammar"].get("phases", {}).values():
+            re.compile(pattern).groupindex["seconds"]
+    except re.error, AttributeError, KeyError, TypeError:
+        yield "each phase needs a regular expression with a group (?P<seconds>...)", "phases"
 
 
 def _exception_mistakes(exception: Any, profile: dict[str, Any]) -> Iterator[tuple[str, ...]]:

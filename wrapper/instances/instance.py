@@ -1,13 +1,20 @@
 """What every instance format provides."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from ..core.shapes import Features, Scales
 
 MOST_BYTES = 4 << 30  # Of text. Larger instances go to the real solver.
 CHECKED_BYTES_PER_SECOND = 25 << 20
 DUALS = b"\0"  # In the solution of an LP, this comes between the primal values and the duals.
+
+
+def with_duals(primal: bytes, duals: Iterable[bytes]) -> bytes:
+    """The solution of an LP, from the text of each row's dual."""
+    from array import array
+
+    return primal + DUALS + array("d", map(float, duals)).tobytes()
 
 
 class Unreadable(Exception):

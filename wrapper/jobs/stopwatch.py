@@ -3,9 +3,10 @@
 import contextlib
 import math
 import os
+import signal
 import sysconfig
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -75,12 +76,25 @@ class LearnerWatch:
             if self._learner:
                 self._seconds[self._learner.pid] = sum(self._learner.cpu_times()[:2])
 
+    @contextlib.contextmanager
+    def paused(self) -> Iterator[None]:
+        """While something else is timed, so that the learner neither disturbs that nor gains time from it."""
+        self.look()
+        self._send(signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            self._send(signal.SIGCONT)
+
+    def _send(self, number: int) -> None:
+        with contextlib.suppress(psutil.Error):
+            if self._learner:
+                self._learner.send_signal(number)
+
     def end(self) -> float:
         """Returns its CPU seconds."""
         self.look()
-        with contextlib.suppress(psutil.Error):
-            if self._learner:
-                self._learner.kill()
+        self._send(signal.SIGKILL)
         return sum(self._seconds.values())
 
 

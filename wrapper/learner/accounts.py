@@ -16,7 +16,7 @@ from ..methods.evidence import answer_seconds, cpu_seconds, gap, is_own, predict
 MOST_RECENT = 20
 MOST_MOMENTS = 120
 LEADERS = 4
-QUIET_CALLS = 100  # The first calls are for learning. A yardstick would soon be out of date.
+QUIET_CALLS = 50  # The first calls are for learning. A yardstick would soon be out of date.
 ENOUGH_YARDSTICKS = 6
 _SHOWN = ("calls", "seconds", "predictions", "error")
 
@@ -24,7 +24,7 @@ _SHOWN = ("calls", "seconds", "predictions", "error")
 def yardstick_share(snapshot: Snapshot) -> float:
     if snapshot["tally"].get("calls", 0) < QUIET_CALLS:
         return 0.0
-    return 1 / 64 if snapshot["tally"].get("yardsticks", 0) < ENOUGH_YARDSTICKS else 1 / 256
+    return 1 / 16 if snapshot["tally"].get("yardsticks", 0) < ENOUGH_YARDSTICKS else 1 / 256
 
 
 def add(tallies: Iterable[Tally]) -> Tally:

@@ -49,6 +49,7 @@ class Context(Frozen):
     limit_seconds: float | None = None
     limits_work: bool = False
     may_start_late: bool = True  # Further lanes may wait, in case the solve is trivial.
+    guard: Callable[[Configuration], Configuration] | None = None  # For the hazards that its portfolio expects.
     member: Callable[[str], Chooser | None] | None = None  # In a portfolio: a solver's own chooser, by its name.
 
 
@@ -117,7 +118,9 @@ class Chooser:
         entrant = entrant.replace(engine=engine, configuration={}, space=None, choice=configuration)
         if configuration and (member := context.member(engine)):
             *_, pick = itertools.islice(member.picks(len(PICKS)), int(configuration.get(PICK, 1)))
-            entrant = entrant.replace(configuration=pick.configuration, space=member.entrant({}).space)
+            values = member.context.guard(pick.configuration) if member.context.guard else pick.configuration
+            values = values if allows(member.context.space, values) else pick.configuration
+            entrant = entrant.replace(configuration=values, space=member.entrant({}).space)
         return entrant.replace(role="own") if engine == context.engine and not entrant.configuration else entrant
 
     def chance(self, probability: float) -> bool:

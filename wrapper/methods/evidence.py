@@ -43,6 +43,17 @@ def prediction_error(race: Record) -> float | None:
     return math.log(seconds / max(predicted[1], 1e-4)) if seconds and predicted else None
 
 
+def phase_shares(races: list[Record]) -> dict[str, float]:
+    """By parameter: the share of their time that lanes without it have spent on the work that it could save."""
+    sums: dict[str, tuple[float, float]] = {}
+    for lane in (lane for race in races for lane in race["lanes"]):
+        for name, seconds in lane.get("phase_seconds", {}).items():
+            if name not in lane["configuration"]:
+                part, whole = sums.get(name, (0.0, 1e-4))
+                sums[name] = part + min(max(seconds, 0), net_seconds(lane)), whole + net_seconds(lane)
+    return {name: part / whole for name, (part, whole) in sums.items()}
+
+
 def observations(race: Record) -> list[Observation]:
     lanes, whole = race["lanes"], race["wall_seconds"]
     by_quality = not any(lane["outcome"] == "won" for lane in lanes) and any(

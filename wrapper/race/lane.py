@@ -16,6 +16,7 @@ class Lane:
         self.waited_seconds = 0.0  # In which others had the cores, or we had paused it.
         self.cpu_seconds = 0.0
         self.answer = Answer(status=STOPPED, folder=folder)
+        self.phase_seconds: dict[str, float] = {}
         self.stopped_for = ""  # The schedule's reason, if we have ended it.
 
     def net_seconds(self) -> float:
@@ -24,7 +25,7 @@ class Lane:
 
     def record(self, is_published: bool = False) -> LaneRecord:
         wall_seconds = self.end_seconds - self.start_seconds
-        return {
+        record: LaneRecord = {
             "configuration": self.entrant.configuration,
             "start_seconds": round(self.start_seconds, 4),
             "wall_seconds": round(wall_seconds, 4),
@@ -37,3 +38,6 @@ class Lane:
             "bound": self.answer.bound,
             "blamed": self.answer.is_blamed,
         }
+        if self.phase_seconds:
+            record["phase_seconds"] = self.phase_seconds
+        return record

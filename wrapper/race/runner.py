@@ -205,6 +205,8 @@ class Runner:
         engine, folder = self.request.engines[lane.entrant.engine], lane.answer.folder
         if not os.path.exists(os.path.join(folder, STDOUT)):
             raise StepAside(FILES_LOST)
+        if lane.net_seconds() > POLL_SECONDS:  # Logs give too few digits for a shorter run.
+            lane.phase_seconds = engine.phase_seconds(folder)
         answer = engine.answer(folder, exit_code)
         answer = answer.replace(folder=folder, exit_code=exit_code if answer.exit_code is None else answer.exit_code)
         lane.answer = self.request.frontend.adopt(engine, lane.entrant.configuration, answer)

@@ -6,8 +6,8 @@ A check shows that a solution is feasible, but not that it is the best. The soak
 import math
 from collections.abc import Collection
 
-from ..core.shapes import Configuration, Hazard, Scales, Solver
-from ..core.space import cautious
+from ..core.shapes import Configuration, Hazard, Scales, Solver, Space
+from ..core.space import cautious, normalise
 from ..engines.engine import Engine
 
 # With big-M rows, a solver's tolerances admit solutions that are far from feasible, and cut off true optima.
@@ -47,6 +47,13 @@ def guarded(solver: Solver, against: Collection[Hazard], configuration: Configur
     if configuration and "general integers" in against:
         return {**configuration, **solver["grammar"].get("with_general_integers", {})}
     return configuration
+
+
+def guarded_within(
+    space: Space, solver: Solver, expected: Collection[Hazard], configuration: Configuration
+) -> Configuration:
+    """Before the instance has been read. A race would have to start any other configuration again."""
+    return normalise(space, guarded(solver, expected, configuration))
 
 
 def is_sharp(engine: Engine, scales: Scales, optimum: float) -> bool:

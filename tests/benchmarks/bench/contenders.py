@@ -1,5 +1,10 @@
-"""Each way to solve a stream. A contender returns the wall seconds of each call, and what else it could measure."""
+"""Each way to solve a stream.
 
+A contender is a generator that yields after each call, so that several can take turns on a machine whose speed drifts.
+It returns the wall seconds of each call, and what else it could measure.
+"""
+
+import contextlib
 import functools
 import json
 import math
@@ -57,18 +62,36 @@ def binary(name):
     raise Unavailable(f"{name} is not on PATH")
 
 
-def timed(kind, paths, folder, command, environment=os.environ, after_call=lambda: None, most_seconds=math.inf):
+def timed(kind, paths, folder, command, environment=os.environ, pause=contextlib.nullcontext, most_seconds=math.inf):
     """`command` gives the command line for one path. A pass that takes over `most_seconds` is given up."""
-    result, deadline = {"seconds": [], "verdicts": [], "cpu_seconds": 0.0}, time.monotonic() + most_seconds
+    result = {"seconds": [], "verdicts": [], "cpu_seconds": 0.0}
     for path in tqdm(paths, leave=False, disable=None):
-        argv = [*map(str, command(path))]
+        argv, deadline = [*map(str, command(path))], time.monotonic() + most_seconds - sum(result["seconds"])
         if not (timing := stopwatch.timed(Command(argv, cwd=str(folder)), str(folder), environment, deadline)):
             return {"seconds": [most_seconds], "cpu_seconds": most_seconds, "is_given_up": True}
         result["seconds"].append(timing.seconds)
         result["cpu_seconds"] += timing.cpu_seconds
         result["verdicts"].append(kind.verdict((folder / STDOUT).read_text(errors="replace")))
-        after_call()
+        with pause():
+            yield
     return result
+
+
+def in_turns(passes):
+    """Their results, by the same keys. The order of their turns is reversed after each instance."""
+    results, keys = {}, [*passes]
+    while keys:
+        for key in keys:
+            try:
+                next(passes[key])
+            except StopIteration as end:
+                results[key] = end.value
+        keys = [key for key in reversed(keys) if key not in results]
+    return results
+
+
+def alone(one_pass):
+    return in_turns({"": one_pass})[""]
 
 
 def _bare_command(stream, path, flags=""):
@@ -98,7 +121,7 @@ def single_engine(name, stream, paths, folder, most_seconds):
     else:
         kind, start = next(one for one in EVERY if one.name == name), binary(name)
         arguments = functools.partial(kind.arguments, seconds=stream.limit_seconds)
-    result = timed(kind, paths, folder, lambda path: start + arguments(path), most_seconds=most_seconds)
+    result = yield from timed(kind, paths, folder, lambda path: start + arguments(path), most_seconds=most_seconds)
     return result | {"verdicts": []}  # Each solver words them in its own way.
 
 
@@ -117,7 +140,9 @@ def shim(stream, paths, folder, name=None, **settings):
     variables = {f"SOLVER_AUTO_{name.upper()}": str(value) for name, value in settings.items()}
     environment = os.environ | variables | {"XDG_CONFIG_HOME": str(folder), "PYTHONPATH": ""}
     watch, program = stopwatch.LearnerWatch(settings["home"]), stopwatch.shim_path(name or stream.solver, folder)
-    result = timed(stream.kind, paths, folder, lambda path: [program, *stream.arguments(path)], environment, watch.look)
+    result = yield from timed(
+        stream.kind, paths, folder, lambda path: [program, *stream.arguments(path)], environment, watch.paused
+    )
     learner_seconds = watch.end()
     subprocess.run([SCRIPTS / "solver-auto", "learn"], env=environment, stdout=subprocess.DEVNULL, check=True)
     status = json.loads(subprocess.check_output([SCRIPTS / "solver-auto", "status", "--json"], env=environment))
@@ -171,6 +196,7 @@ def rtac(stream, paths, folder, method):
     (folder / "job.json").write_text(json.dumps(job))
     (folder / "benchmarks").symlink_to(Path(__file__).parents[1])
     shutil.copy(Path(__file__).with_name("rtac_driver.py"), folder)
+    yield  # It runs the whole stream by itself.
     before = children_cpu_seconds()
     options = {"cwd": folder, "env": os.environ | {"PYTHONPATH": ""}, "stdout": subprocess.DEVNULL, "check": True}
     subprocess.run([os.path.abspath(python), "rtac_driver.py"], **options)

@@ -64,10 +64,18 @@ REAL_STREAMS = [
     _real("cutstock", "highs", limit_seconds=5, is_held_out=True),
     _real("dispatch", "highs", is_lp=True, is_held_out=True),
     _real("osemosys", "cbc", is_lp=True, is_held_out=True),
+    _real("osemosys", "glpsol", is_lp=True, is_held_out=True),
     _real("logistics", "cadical", is_held_out=True),
     _real("logistics", "clasp", is_held_out=True),
     _real("logistics", "minisat", is_held_out=True),
     _real("logistics", "kissat", is_held_out=True),
+]
+# For what the first 30 calls cannot show: a workload that has been learned, and long solves.
+LEARNED_CALLS = 150
+LONG_STREAMS = [
+    _real("packing-180", "highs", 180, rivals=(), limit_seconds=5),
+    _real("osemosys-180", "cbc", 180, rivals=(), is_lp=True, is_held_out=True),
+    _real("uc-rts-18h", "highs", 5, rivals=(), limit_seconds=60, gap=0.001),
 ]
 # Those on which `mip-auto` stands in for cbc, and `sat-auto` for cadical.
 PORTFOLIO_STREAMS = [

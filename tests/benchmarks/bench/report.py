@@ -5,7 +5,7 @@ from statistics import geometric_mean
 import numpy as np
 
 from benchmarks.bench.contenders import CONTENDERS, ENGINES
-from benchmarks.bench.real import PORTFOLIO_STREAMS, REAL_STREAMS
+from benchmarks.bench.real import LEARNED_CALLS, LONG_STREAMS, PORTFOLIO_STREAMS, REAL_STREAMS
 from benchmarks.bench.streams import STREAMS
 from solver_auto.jobs.stopwatch import interval, resampled_speedups
 
@@ -144,8 +144,26 @@ def _summary(results, ours, samples):
 
 def tables(results):
     sections = {"Portfolios": "\n".join(_portfolio(results, solver) for solver in ENGINES)}
-    sections |= {"Real streams": _tables(results, REAL_STREAMS), "Generated streams": _tables(results, STREAMS)}
+    sections |= {"Real streams": _tables(results, REAL_STREAMS), "Long streams": _long_streams(results)}
+    sections |= {"Status": _status(results), "Generated streams": _tables(results, STREAMS)}
     return "\n".join(f"## {title}\n\n{text}" for title, text in sections.items())
+
+
+def _long_streams(results):
+    rows = []
+    for stream in LONG_STREAMS:
+        if passes := _passes(results, stream, "ours"):
+            first = LEARNED_CALLS * (stream.count > LEARNED_CALLS)
+            cpu_share = sum(passes[0]["call_cpu_seconds"][first:]) / sum(passes[0]["bare_seconds"][first:])
+            rows.append([_title(stream), str(first + 1), f"{speedup(passes, first):.2f}", f"{cpu_share:.2f}"])
+    return table(["Stream", "From call", "Speed-up", "The lanes' CPU, of bare"], rows)
+
+
+def _status(results):
+    """What it said at the end of each pass, against the stopwatch."""
+    passes = [one for one in results if one["contender"] in ("ours", "portfolio")]
+    rows = [[one["stream"], one["verdict"], f"{speedup([one]):.2f}"] for one in passes]
+    return table(["Stream", "Verdict", "Speed-up"], rows)
 
 
 def _tables(results, streams):

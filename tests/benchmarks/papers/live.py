@@ -4,7 +4,7 @@ import json
 import tempfile
 from pathlib import Path
 
-from benchmarks.bench.contenders import real_solver, shim
+from benchmarks.bench.contenders import alone, real_solver, shim
 from benchmarks.bench.report import table
 from benchmarks.bench.streams import STREAMS, Stream
 
@@ -25,7 +25,7 @@ def _seconds(folder, stream, label, paths, **settings):
     if not kept.exists():
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
             run = real_solver if label == "bare" else shim
-            kept.write_text(json.dumps(run(stream, paths, Path(scratch), **settings)["seconds"]))
+            kept.write_text(json.dumps(alone(run(stream, paths, Path(scratch), **settings))["seconds"]))
     return json.loads(kept.read_text())
 
 

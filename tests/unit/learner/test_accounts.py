@@ -74,12 +74,12 @@ def test_a_second_lane_stops_where_it_does_not_pay(noise, least, most):
 def test_few_calls_are_yardsticks_and_none_of_the_first():
     snapshot, shares = new_snapshot(WORKLOAD, []), []
     for _ in range(2):
-        for _ in range(60):
+        for _ in range(40):
             absorb(snapshot, call({"a": 1}, 1.0))
         plan = replan(snapshot, SOLVER, Random(0))
         lineups = [[(pick.configuration, pick.why) for pick in chooser(plan, seed).picks(2)] for seed in range(2000)]
         shares.append(lineups.count([({}, YARDSTICK)]) / 2000)
-    assert shares == [0, pytest.approx(1 / 64, rel=0.4)]
+    assert shares == [0, pytest.approx(1 / 16, rel=0.4)]
 
 
 def test_a_slow_host_is_not_held_against_the_configuration_that_it_ran():

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from ...core.exits import StepAside
 from ...core.shapes import Configuration, Solver
+from ...instances.instance import with_duals
 from ...system.intake import Intake
 from ..answer import FAILED, NO_OPTIMUM, REFUSED, SOLVED, STOPPED, Answer
 from ..engine import STDERR, STDOUT, Command, Output, Slot, read_file
@@ -175,7 +176,8 @@ class CplexEngine(MipEngine):
         pairs = re.findall(rb'<variable name="([^"]*)"[^>]*? value="([^"]*)"', text)
         if not pairs:
             raise ValueError("no solution")
-        return _unescape(b"\n".join(map(b" ".join, pairs)))
+        primal = _unescape(b"\n".join(map(b" ".join, pairs)))
+        return with_duals(primal, re.findall(rb'<constraint [^>]*? dual="([^"]*)"', text)) if self.is_lp() else primal
 
     def present(self, lines: bytes, folder: str) -> bytes:
         if self.solution_name == PRIVATE_SOLUTION:

@@ -6,15 +6,18 @@ from collections.abc import Sequence
 
 from ...core.exits import StepAside
 from ...core.shapes import Configuration, Solver
+from ...instances.instance import with_duals
 from ...system import disk
 from ...system.intake import Intake
-from ..answer import FAILED, NO_OPTIMUM, SOLVED, STOPPED, Answer
+from ..answer import DECLINED, FAILED, NO_OPTIMUM, SOLVED, STOPPED, Answer
 from ..engine import STDOUT, Command, Slot, read_file
-from .mip import PRIVATE_SOLUTION, MipEngine
+from .mip import PRIVATE_SOLUTION, PRIVATE_START, MipEngine, write_lines
 
 _FORMATS = ("--lp", "--cpxlp", "--mps", "--freemps")
 _SYNONYMS = {"-o": "--output", "-w": "--write"}
 _NO_OPTIMUM = rb"(?m)^.*HAS (NO \w+ FEASIBLE|UNBOUNDED( PRIMAL)?) SOLUTION"
+_REFUSED_START = rb"initial basis is|Unable to read problem solution"  # It does not repair a basis.
+_PRIVATE_REPORT = "optimal.txt"  # Of an LP, for the next start. Only this file has the names beside the basis.
 _OFF = "off"  # The value of a parameter whose flag is left out.
 
 
@@ -34,7 +37,7 @@ class GlpsolEngine(MipEngine):
         self._private: dict[int, str] = {}  # Positions in `_words` that name an output.
         self._limit_at: int | None = None
         self._taken: set[str] = set()
-        self._has_cleared = False
+        self._has_cleared, self._report_name, self.takes_start = False, _PRIVATE_REPORT, True
         roles, parameters = self._grammar["roles"], solver["space"]["parameters"]
         choices = {f"--{value}": name for name, parameter in parameters.items() for value in parameter["values"]}
         positions = iter(range(len(words)))
@@ -62,6 +65,7 @@ class GlpsolEngine(MipEngine):
         if role in ("solution", "output", "log"):
             self._private[position] = self.add_file(value, is_log=role == "log", is_text=role == "log")
             self.solution_name = self._private[position] if role == "solution" else self.solution_name
+            self._report_name = self._private[position] if flag in ("-o", "--output") else self._report_name
         elif role == "time_limit" and (not value.isdecimal() or not int(value)):
             raise StepAside("unusual time limit")
         else:
@@ -85,16 +89,29 @@ class GlpsolEngine(MipEngine):
         words += ["--mipgap", str(slot.gaps[0])] if slot.gaps else []
         if self.solution_name == PRIVATE_SOLUTION and slot.wants_solution:
             words += ["-w", os.path.join(slot.folder, PRIVATE_SOLUTION)]
-        return Command(self.binary + self.flags(configuration) + words)
+        if self.is_lp() and self._report_name == _PRIVATE_REPORT and slot.wants_solution:
+            words += ["-o", os.path.join(slot.folder, _PRIVATE_REPORT)]
+        start = self.start_path(configuration, slot)
+
+        def write_start() -> None:
+            if start:
+                from ...instances.mip.basis import glpk_basis_for
+
+                write_lines(slot.folder, PRIVATE_START, glpk_basis_for(self.instance_path(), slot.basis))
+
+        words += ["--ini", start] if start else []
+        return Command(self.binary + self.flags(configuration) + words, prepare=write_start)
 
     def answer(self, folder: str, exit_code: int) -> Answer:
         """The `s` line of the solution has the status: one letter for a MIP, and two for an LP."""
         line = re.search(
             rb"(?m)^s \w+ \d+ \d+ (\w(?: \w)?) (\S+)$", read_file(os.path.join(folder, self.solution_name))
         )
+        log = self.log(folder)
+        if re.search(_REFUSED_START, log) and os.path.exists(os.path.join(folder, PRIVATE_START)):
+            return Answer(status=DECLINED)
         if exit_code or not line:
             return Answer(status=FAILED)
-        log = self.log(folder)
         if line[1] in (b"o", b"f f") or (line[1] == b"f" and b"\nRELATIVE MIP GAP TOLERANCE REACHED" in log):
             return Answer(status=SOLVED, objective=float(line[2]))
         if line[1] == b"n" or re.search(_NO_OPTIMUM, log):
@@ -108,8 +125,15 @@ class GlpsolEngine(MipEngine):
 
     def solution(self, folder: str) -> bytes:
         """Columns have only their numbers here, from 1."""
-        columns = re.findall(rb"(?m)^j (\d+) (?:[a-z] )?(\S+)", read_file(os.path.join(folder, self.solution_name)))
-        return b"\n".join(b"#%d %s" % (int(number) - 1, value) for number, value in columns)
+        text = read_file(os.path.join(folder, self.solution_name))
+        columns = re.findall(rb"(?m)^j (\d+) (?:[a-z] )?(\S+)", text)
+        primal = b"\n".join(b"#%d %s" % (int(number) - 1, value) for number, value in columns)
+        return with_duals(primal, re.findall(rb"(?m)^i \d+ [a-z] \S+ (\S+)", text)) if self.is_lp() else primal
+
+    def basis(self, folder: str) -> str:
+        from ...instances.mip.basis import from_glpk_report
+
+        return from_glpk_report(os.fsdecode(read_file(os.path.join(folder, self._report_name))[:]))
 
     def clear_outputs(self, folder: str) -> None:
         """Once it has accepted its arguments, it empties its log and deletes its other files."""
@@ -123,6 +147,7 @@ class GlpsolEngine(MipEngine):
                 disk.remove(output.path)
 
     def present(self, lines: bytes, folder: str) -> bytes:
-        private = re.escape(os.fsencode(os.path.join(folder, PRIVATE_SOLUTION)))
-        lines = re.sub(rb"\s+-w\s+%s|Writing .* to '%s'\.\.\.\n.* written\n" % (private, private), b"", lines)
-        return super().present(lines, folder)
+        paths = (os.path.join(folder, name) for name in (PRIVATE_SOLUTION, PRIVATE_START, _PRIVATE_REPORT))
+        private = b"(?:%s)" % b"|".join(re.escape(os.fsencode(path)) for path in paths)
+        mentions = rb"\s+(?:-w|-o|--ini)\s+%s|(?:Writing|Reading) .* '%s'\.\.\.\n(?:\d+ lines were \w+\n)?"
+        return super().present(re.sub(mentions % (private, private), b"", lines), folder)

@@ -5,7 +5,7 @@ import re
 
 from ...core.exits import StepAside
 from ...core.shapes import Configuration, Solver
-from ...instances.instance import DUALS
+from ...instances.instance import with_duals
 from ...system.intake import Intake
 from ..answer import FAILED, NO_OPTIMUM, SOLVED, STOPPED, Answer
 from ..engine import STDOUT, Command, Slot, read_file
@@ -127,10 +127,7 @@ class HighsEngine(MipEngine):
         primal, _, rest = text[text.index(b"# Columns") :].partition(b"\n")[2].partition(b"# Rows")
         if not self.is_lp():
             return primal
-        from array import array
-
-        duals = rest.partition(b"# Rows")[2].partition(b"# Basis")[0].split()[2::2]
-        return primal + DUALS + array("d", map(float, duals)).tobytes()
+        return with_duals(primal, rest.partition(b"# Rows")[2].partition(b"# Basis")[0].split()[2::2])
 
     def basis(self, folder: str) -> str:
         from ...instances.mip.basis import HEADER

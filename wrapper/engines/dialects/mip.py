@@ -40,7 +40,7 @@ class MipEngine(Engine):
 
     def __init__(self, solver: Solver, binary: list[str], intake: Intake) -> None:
         super().__init__(solver, binary, intake)
-        self.solution_name, self.log_name = PRIVATE_SOLUTION, STDOUT
+        self.solution_name = PRIVATE_SOLUTION
         self.uses_all_cores = self._grammar.get("uses_all_cores", False)
         self.searches_in_parallel = self._grammar.get("searches_in_parallel", False)
         self.relative_gap = self._grammar["default_gap"]

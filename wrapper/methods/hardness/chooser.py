@@ -31,6 +31,7 @@ SWITCH_GAIN = 0.2  # In log seconds: what they must promise before a lane's work
 TRIVIAL_SECONDS = 0.035  # A second lane and the check of a tuned answer cost too much of a shorter solve.
 READING_CHECKS = 2.5  # A solve that takes less than this many checks is mostly reading, which tuning does not shorten.
 UNFAMILIAR_ERROR = 2.5  # In log seconds: how much wider an interval is, each way, on an unfamiliar instance.
+NO_GAIN = "tuning has gained nothing here"
 CONFIRMING, TOO_SHORT = "most answers here need confirming", "it may be too short a solve to tune"
 
 
@@ -43,7 +44,7 @@ class HardnessChooser(Chooser):
     def __init__(self, plan: Plan | None, context: Context) -> None:
         super().__init__(plan, context)
         self._plan = plan
-        self._is_familiar = False
+        self._is_familiar = self._does_own_suffice = False
         self._past_winner: Configuration | None = None
         self._reading_seconds = READING_CHECKS * context.check_seconds
         late_seconds = self._reading_seconds if context.check_seconds > TRIVIAL_SECONDS else 0.0
@@ -63,8 +64,9 @@ class HardnessChooser(Chooser):
             self.overrun_seconds = plan["idle_seconds"] + seconds * math.exp(OVERRUN_DEVIATIONS * plan["spread"])
             self.needs_confirming = math.sumprod(plan["confirming"], self._point) > 0
             self.safe_seconds = math.inf if plan["safe_seconds"] is None else plan["safe_seconds"]
-            if (plan.get("racing_gain") or math.inf) < LEAST_RACING_GAIN and not self.chance(RETEST_CHANCE):
-                self.alone_seconds = self.overrun_seconds * self.may_start_late
+            over_first, over_own = plan.get("racing_gain") or math.inf, plan.get("gain_over_own") or math.inf
+            if min(over_first, over_own) < LEAST_RACING_GAIN and self.may_start_late and not self.chance(RETEST_CHANCE):
+                self.alone_seconds, self._does_own_suffice = self.overrun_seconds, over_own < LEAST_RACING_GAIN
             worth = (plan["deep_seconds"] or DEEP_SECONDS + context.check_seconds) / DEEP_SHARE
             deep_seconds = 0 if seconds > worth else worth
             trivial = TRIVIAL_SECONDS + self._reading_seconds
@@ -100,6 +102,8 @@ class HardnessChooser(Chooser):
         if self.needs_confirming:
             yield Pick(configuration={}, why=CONFIRMING)
             is_lone = True
+        elif self._does_own_suffice:
+            yield Pick(configuration={}, why=NO_GAIN)
         elif self.late_seconds and not is_lone:
             yield Pick(configuration={}, why=TOO_SHORT)
             is_lone = True

@@ -37,8 +37,9 @@ def speedup(model: Hardness, races: list[Record]) -> list[float] | None:
     own, ours, errors = [], 0.0, []
     for index, race in calls.items():
         won = next((lane for lane in race["lanes"] if lane["outcome"] == "won"), None)
-        label = next((lane["configuration"] for lane in race["lanes"] if is_own(lane)), {})
-        seconds = _seconds_alone(model, index, race, label, _median_beyond) if won else race["wall_seconds"]
+        seconds = _seconds_alone(model, index, race, _own_label(race), _median_beyond) if won else race["wall_seconds"]
+        if won and len(race["lanes"]) > 1:  # The bare solver would not have had another lane beside it.
+            seconds /= LEAST_RACING_GAIN
         winner = won["configuration"] if won and not is_own(won) else {}
         own.append(min(seconds, race.get("limit_seconds", math.inf)))
         ours += race["wall_seconds"] + race.get("startup_seconds", 0) - (won.get("waited_seconds", 0) if won else 0)
@@ -55,8 +56,8 @@ def speedup(model: Hardness, races: list[Record]) -> list[float] | None:
     return [round(one, 3) for one in (min(low, max(seen, UNCERTAIN)), middle, high)]
 
 
-def racing_gain(model: Hardness, races: list[Record]) -> float | None:
-    """The seconds of the first lane alone over those of the race, in recent calls that began with several lanes."""
+def racing_gains(model: Hardness, races: list[Record]) -> tuple[float, float] | tuple[None, None]:
+    """Of recent calls that began with several lanes: the gain over the first alone, and over the own settings alone."""
     raced = [
         (index, race, min(answered))
         for index, race in enumerate(races)
@@ -64,11 +65,13 @@ def racing_gain(model: Hardness, races: list[Record]) -> float | None:
         if (answered := [one.seconds for one in seen if not one.is_bound])
     ][-RECENT_RACES:]
     if len(raced) < FEWEST_RACES:
-        return None
-    alone = sum(
-        _seconds_alone(model, index, race, race["lanes"][0]["configuration"], _mean_beyond) for index, race, _ in raced
-    )
-    return round(alone / sum(seconds + 1e-4 for *_, seconds in raced), 3)
+        return None, None
+    first = own = together = 1e-4
+    for index, race, seconds in raced:
+        first += _seconds_alone(model, index, race, race["lanes"][0]["configuration"], _mean_beyond)
+        own += _seconds_alone(model, index, race, _own_label(race), _mean_beyond)
+        together += seconds
+    return round(first / together, 3), round(own / together, 3)
 
 
 def check_seconds(races: list[Record]) -> float:
@@ -80,6 +83,10 @@ def check_seconds(races: list[Record]) -> float:
         if lane["outcome"] == "won" and not is_own(lane) and not race.get("training")
     ]
     return round(max(median(waits[-RECENT_RACES:] or [0.0]), 0.0), 4)
+
+
+def _own_label(race: Record) -> Configuration:
+    return next((lane["configuration"] for lane in race["lanes"] if is_own(lane)), {})
 
 
 def _seconds_alone(

@@ -1,19 +1,20 @@
 """Fit the hardness model, renew the pool, and reduce both to the plan that a call reads."""
 
+import functools
 import math
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import chain
 from random import Random
 
 import numpy as np
 
-from ...core.shapes import Configuration, Record, Snapshot, Solver, Space
+from ...core.shapes import Hazard, Record, Snapshot, Solver, Space
 from ...core.space import every_configuration, normalise
 from ...engines.answer import NO_OPTIMUM
-from ...race.trust import guarded
+from ...race.trust import guarded_within
 from ..embedding import expand
-from ..evidence import observations, prediction_error
+from ..evidence import observations, phase_shares, prediction_error
 from ..options import Options
 from . import hindsight, outlines, winners
 from .model import Hardness
@@ -43,6 +44,7 @@ def absorb(snapshot: Snapshot, record: Record) -> None:
 
 def fit_model(snapshot: Snapshot, solver: Solver, space: Space, rng: Random) -> Hardness:
     prior = Prior(space, solver if Options(snapshot["workload"]["strategy"]).priors else None, snapshot["inherited"])
+    prior.allow_for(phase_shares(snapshot["races"]))
     generator = np.random.default_rng(rng.getrandbits(64))
     return Hardness(prior, snapshot["races"], solver["idle_seconds"], snapshot["memory"].get("scales"), generator)
 
@@ -53,7 +55,9 @@ def replan(snapshot: Snapshot, solver: Solver, space: Space, rng: Random) -> Pla
         return None
     model = fit_model(snapshot, solver, space, rng)
     memory["scales"] = model.scales
-    pool = snapshot["pool"] = renew(snapshot["pool"], model, snapshot["quarantine"], _guard(solver, space, races), rng)
+    hazards = _usual_hazards(races)
+    guard = functools.partial(guarded_within, space, solver, hazards)
+    pool = snapshot["pool"] = renew(snapshot["pool"], model, snapshot["quarantine"], guard, rng)
     effects = model.effects([member["configuration"] for member in pool])
 
     typical = effects[0] @ model.points[-RECENT_CALLS:].mean(axis=0)
@@ -75,6 +79,7 @@ def replan(snapshot: Snapshot, solver: Solver, space: Space, rng: Random) -> Pla
     is_varied = regions["names"] and (len(regions["centres"]) >= outlines.FEWEST_REGIONS or every_configuration(space))
     presets = (normalise(space, preset["values"]) for preset in solver["presets"])
     past_winners, winning_configurations = winners.for_plan(memory.get("winners", {}), snapshot["quarantine"])
+    racing_gain, gain_over_own = hindsight.racing_gains(model, races)
     return {
         "basis": model.embedding,
         "level": model.level.round(3).tolist(),
@@ -99,16 +104,16 @@ def replan(snapshot: Snapshot, solver: Solver, space: Space, rng: Random) -> Pla
         "deep_seconds": float(np.median(costs)) if costs else 0.0,
         "solo_cost": _solo_cost(model, effects[0], races, memory.get("solos", [])),
         "safe_seconds": max(race["wall_seconds"] for race in recent) if is_safe else None,
-        "racing_gain": hindsight.racing_gain(model, races),
+        "racing_gain": racing_gain,
+        "gain_over_own": gain_over_own,
+        "hazards": hazards,
         "check_seconds": hindsight.check_seconds(races),
     }
 
 
-def _guard(solver: Solver, space: Space, races: list[Record]) -> Callable[[Configuration], Configuration]:
-    """To the nearest configuration that may answer most recent instances. A race would start any other again."""
+def _usual_hazards(races: list[Record]) -> list[Hazard]:
     recent = [race["hazards"] for race in races[-RECENT_CALLS:] if "hazards" in race]
-    usual = [hazard for hazard, count in Counter(chain(*recent)).items() if 2 * count > len(recent)]
-    return lambda configuration: normalise(space, guarded(solver, usual, configuration))
+    return [hazard for hazard, count in Counter(chain(*recent)).items() if 2 * count > len(recent)]
 
 
 def _errors(races: list[Record], spread: float) -> list[float]:

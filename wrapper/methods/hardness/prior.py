@@ -18,7 +18,9 @@ QUIRK_SD = 0.1  # What a configuration's values do only together.
 QUIRKS = 48  # How many random features stand for them.
 QUIRK_REACH = 2.0  # Configurations this far apart, in terms, have little of their quirks in common.
 OWN_SHARE = 0.7  # Of a term's measured doubt; the families' own deviations stand for the rest.
-TRANSFER_SD = 0.5  # As a share of the mean.
+# Of the log seconds that a phase takes: what skipping it is expected to save, and the standard deviation of that.
+PHASE_SAVING, PHASE_DOUBT = 0.5, 2.0
+LEAST_REST = 0.2  # Of a run: reading and the first LP remain, whatever a log says.
 LIKENESS_REACH = 2.0  # In the units of `position`.
 AVERAGE_WEIGHT = 0.5  # How much the average family counts beside one with just the same features.
 
@@ -57,9 +59,17 @@ class Prior:
             rows = self.terms(self.founders[1:])
             misses = -np.log([speedup for _, speedup in presets]) - rows @ self.mean
             self.mean += rows.T @ np.linalg.solve(rows @ rows.T + 0.6 * np.eye(len(presets)), misses)
-        # A new family may differ as a known one does, or gain more or less from all that the others gained from.
+        # A new family may differ as a known one does.
+        # What helped the others may help it twice as much, or not at all.
         likenesses = self._deviations / math.sqrt(len(self._families) or 1)
-        self._directions = np.vstack([likenesses, TRANSFER_SD * self.mean])
+        self._directions = np.vstack([likenesses, self.mean])
+
+    def allow_for(self, phase_shares: dict[str, float]) -> None:
+        """Skipping a phase saves its time, and loses what it was good for. The longer it is, the more is at stake."""
+        for name in phase_shares.keys() & self.space["parameters"].keys():
+            term, stake = self.terms.names.index(name), -math.log(max(1 - phase_shares[name], LEAST_REST))
+            self.mean[term] -= PHASE_SAVING * stake
+            self._sd[term] = math.hypot(self._sd[term], PHASE_DOUBT * stake)
 
     def regional_means(self, regions: Regions) -> Array:
         """By [term, region]: what to add to the mean, from the families whose features are nearest."""

@@ -2,7 +2,7 @@
 
 from typing import NotRequired, TypedDict
 
-from ...core.shapes import Configuration, Embedding
+from ...core.shapes import Configuration, Embedding, Hazard
 
 
 class Entry(TypedDict):
@@ -41,5 +41,7 @@ class Plan(TypedDict):
     deep_seconds: float  # What the deep features cost.
     solo_cost: list[float]  # Log seconds of one lane with all threads over a race: mean and standard deviation.
     safe_seconds: float | None  # If all recent calls were answered, the longest of them.
-    racing_gain: NotRequired[float | None]  # How many times as fast recent races were as their first lanes alone.
+    racing_gain: NotRequired[float | None]  # How many times as fast recent races were as their first lanes alone,
+    gain_over_own: NotRequired[float | None]  # and as the caller's own settings alone.
+    hazards: NotRequired[list[Hazard]]  # Of most recent instances.
     check_seconds: NotRequired[float]  # How long a tuned answer waits for its check.

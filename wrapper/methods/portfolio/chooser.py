@@ -45,7 +45,7 @@ class PortfolioChooser(HardnessChooser):
 
     def ranked(self, width: int) -> Iterator[Pick]:
         """A lone lane compares nothing, so there the hardness model chooses, from its times."""
-        if width <= 1 or self.late_seconds:
+        if width <= 1 or self.late_seconds or self._does_own_suffice:
             # Only the escape hatch ends a local search that has no model to find. A frozen call has none.
             has_hatch = self.context.random and self.context.options.hatch
             yield from (one for one in super().ranked(width) if has_hatch or self._can_refute(one.configuration))

@@ -1,0 +1,128 @@
+"""Write the real streams that come as no archive, from clones of the repositories that docs/streams.md names.
+
+PYTHONPATH=tests python -m benchmarks.bench.sources STREAM CLONE
+
+It needs git, and for some streams minizinc, scip, glpsol, pypsa or pyperplan 2.1. The clone may be bare.
+For `dispatch`, CLONE is the folder of the stream `uc-rts-18h`.
+"""
+
+import argparse
+import contextlib
+import fnmatch
+import re
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+from random import Random
+
+import highspy
+
+from benchmarks.bench.real import FOLDER
+
+MINIZINC_COMMIT = "26bcd0a78433025f7b6896a6fa8caf128795760b"  # Later commits have fewer instances of these models.
+MINIZINC_STREAMS = {
+    "packing": ("2DBinPacking/2DLevelPacking.mzn", "*/Class[158]_40_*"),
+    "roster": ("roster/roster_model.mzn", "*_?.dzn", "*_1?.dzn"),
+    "radiation": ("radiation/radiation.mzn", "*/0*", "*/i?-*", "*/m0*"),
+    "nurses": ("nsp/nsp_1.mzn", "*/period_28/*"),
+    "ships": ("ship-schedule/ship-schedule.mip.mzn", "*/[345]Ships*"),
+    "packing-180": ("2DBinPacking/2DLevelPacking.mzn", "*/Class*_[24]0_*"),
+    "cutstock": ("cutstock/cutstock.mzn", "*/type0[1-4]*"),
+}
+COUNT = 30
+
+
+def _run(*words):
+    return subprocess.run(words, check=True, capture_output=True).stdout
+
+
+def _check_out(clone, path, commit="HEAD"):
+    """Into the working folder."""
+    (copy := Path(Path(path).name)).write_bytes(_run("git", "-C", clone, "show", f"{commit}:{path}"))
+    return copy
+
+
+def minizinc(clone, folder, count, model, *patterns):
+    listing = _run("git", "-C", clone, "ls-tree", "-r", "--name-only", MINIZINC_COMMIT, Path(model).parent).decode()
+    chosen = {path for pattern in patterns for path in fnmatch.filter(listing.split(), pattern)}
+    for rules in fnmatch.filter(listing.split(), "*.rules"):  # The model includes them.
+        _check_out(clone, rules, MINIZINC_COMMIT)
+    paths = sorted(path for path in chosen if path.endswith(".dzn"))
+    if count > COUNT:  # So that the end of a long stream is like its start.
+        Random(0).shuffle(paths)
+    for number, path in enumerate(paths[:count]):
+        inputs = [_check_out(clone, one, MINIZINC_COMMIT) for one in (model, path)]
+        _run("minizinc", "--compile", "--solver", "org.minizinc.mzn-fzn", "-G", "linear", "--fzn", "flat.fzn", *inputs)
+        _run("scip", "-c", "read flat.fzn", "-c", "write genproblem flat.mps", "-c", "quit")
+        shutil.move("flat.mps", folder / f"{number:03}-{Path(path).stem}.mps")
+
+
+def scigrid(clone, folder, count):
+    import pypsa
+
+    saved = _check_out(clone, "examples/networks/scigrid-de/scigrid-de.nc")
+    for scenario in range(count):
+        grid, rng = pypsa.Network(saved), Random(scenario)
+        grid.set_snapshots(grid.snapshots[::2])
+        grid.lines["s_max_pu"] = 0.7
+        grid.lines.loc[["316", "527", "602"], "s_nom"] = 1715  # As in the example, which is otherwise infeasible.
+        grid.loads_t.p_set *= rng.uniform(0.88, 1)
+        grid.generators_t.p_max_pu *= [rng.uniform(0.8, 1.1) for _ in grid.generators_t.p_max_pu]
+        grid.optimize.create_model().to_file(folder / f"forecast{scenario:02}.lp", progress=False)
+
+
+def dispatch(source, folder, count):
+    for path in sorted(source.iterdir())[:count]:
+        highs = highspy.Highs()
+        highs.silent()
+        highs.readModel(str(path))
+        relaxation = highs.getLp()
+        relaxation.integrality_ = []
+        highs.passModel(relaxation)
+        highs.writeModel(str(folder / f"{path.stem}.mps"))
+
+
+def osemosys(clone, folder, count):
+    model, data = (_check_out(clone, path) for path in ("src/osemosys_fast.txt", "tests/simplicity.txt"))
+    for scenario in range(count):
+        Path("scenario.txt").write_text(_with_moved_rows(data.read_text(), Random(scenario)))
+        _run("glpsol", "--check", "-m", model, "-d", "scenario.txt", "--wlp", folder / f"scenario{scenario:03}.lp")
+
+
+def _with_moved_rows(data, rng):
+    def row(found):
+        factor = rng.uniform(0.85, 1.15)
+        return " ".join([found[1], *(f"{float(value) * factor:.6g}" for value in found[2].split())])
+
+    tables = r"param (CapitalCost|\w+AnnualDemand) [^;]*"
+    return re.sub(tables, lambda table: re.sub(r"(?m)^([A-Z]\w*)([ \t\d.]+)$", row, table[0]), data)
+
+
+def logistics(clone, folder, count):
+    from pyperplan import planner
+    from pyperplan.search import minisat, sat
+
+    domain = _check_out(clone, "benchmarks/logistics/domain.pddl")
+    for number in range(1, count // 3 + 1):
+        task = planner._ground(planner._parse(domain, _check_out(clone, f"benchmarks/logistics/task{number:02}.pddl")))
+        task.operators.sort(key=lambda operator: operator.name)
+        for horizon in (11, 12, 13):
+            (writer := minisat.CnfWriter()).write(sat.get_plan_formula(task, horizon))
+            clauses = Path(minisat.INPUT).read_text().splitlines(keepends=True)
+            header = f"p cnf {next(writer.count) - 1} {len(clauses)}\n"
+            (folder / f"task{number:02}-h{horizon}.cnf").write_text("".join([header, *clauses]))
+
+
+if __name__ == "__main__":
+    writers = {writer.__name__: writer for writer in (scigrid, dispatch, osemosys, logistics)}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("stream", choices=[*MINIZINC_STREAMS, *writers, "osemosys-180"])
+    parser.add_argument("clone", type=lambda text: Path(text).resolve())
+    arguments = parser.parse_args()
+    (target := FOLDER / arguments.stream).mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory() as work, contextlib.chdir(work):
+        name, _, count = arguments.stream.partition("-")
+        writers.get(name, minizinc)(
+            arguments.clone, target, int(count or COUNT), *MINIZINC_STREAMS.get(arguments.stream, ())
+        )
