@@ -22,6 +22,16 @@ def test_the_learner_works_unasked_and_then_leaves(shim):
     wait_until(lambda: not shim.learners())
 
 
+@each(EVERY, "cbc", "highs", "scip", "cadical", "kissat")
+def test_a_record_has_the_phases_that_the_winners_log_has_timed(shim):
+    shim.keep_learner_away()
+    shim.wrap("sleep 0.15")
+    shim.run(*shim.arguments("longer"), env={"SOLVER_AUTO_LANES": "1"})
+    (lane,) = (lane for lane in shim.races()[-1]["lanes"] if lane["published"])
+    assert lane["phase_seconds"].keys() <= shim.solver()["space"]["parameters"].keys()
+    assert all(0 <= seconds < lane["wall_seconds"] for seconds in lane["phase_seconds"].values())
+
+
 @any_one(SAT)
 def test_an_instance_seen_before_starts_with_its_winner(shim):
     shim.wrap('if [ -n "$SLOW" ]; then sleep 0.06; fi')

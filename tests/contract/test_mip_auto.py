@@ -47,6 +47,21 @@ def solved(shim, program, *arguments, env=()):
 
 
 @one_cbc
+def test_once_general_integers_are_usual_a_tuned_cbc_starts_with_their_cure(shim):
+    shim.env["SOLVER_AUTO_MIP_ENGINES"] = "cbc highs"
+    shim.keep_learner_away()
+    pin(shim, "mip", {"solver": "cbc"})
+    (shim.work / "m.lp").write_text(MAXIMUM.replace("End", "Generals\n x y z\nEnd"))
+    solved(shim, MIP_AUTO, "m.lp")
+    for record in shim.home.glob("records/cbc-*"):  # Cbc's own model is to know nothing yet.
+        record.unlink()
+    assert shim.operator("learn").returncode == 0
+    solved(shim, MIP_AUTO, "m.lp")
+    (lane,) = shim.races()[-1]["lanes"]
+    assert lane["runs"][1]["strongbranching"] == 0 and lane["outcome"] == "won"
+
+
+@one_cbc
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("caller", [with_pulp, with_pyomo, with_linopy])
 def test_with_no_solver_installed_callers_get_what_cbc_gives(shim, monkeypatch, caller, kind):

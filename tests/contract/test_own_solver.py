@@ -65,7 +65,10 @@ def test_the_check_catches_limits_stale_names_and_other_answers(shim, line, prob
 
 
 @each(PICOSAT)
-@pytest.mark.parametrize("line", ["x = [1, 2]", "x = { range = [2, 1] }", "x = { value = [1] }", "x = { values = [1 }"])
+@pytest.mark.parametrize(
+    "line",
+    ["x = [1, 2]", "x = { range = [2, 1] }", "x = { value = [1] }", "x = { values = [1 }", "[[grammar.phases]]"],
+)
 def test_a_mistake_in_a_profile_is_named_and_fails_no_solve(shim, line):
     path = write_profile(shim, block("toml") + line + "\n")
     message = shim.operator("profile", "check", "picosat").stderr

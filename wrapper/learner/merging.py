@@ -16,6 +16,7 @@ from ..core.privacy import exported_snapshot, exported_steering
 from ..core.settings import Settings
 from ..core.shapes import Snapshot, Steering
 from ..engines.discovery import find_binary, solver_names
+from ..engines.translation.members import LIBRARIES
 from ..methods import strategies
 from ..state import files, snapshots
 from ..state.home import LEDGER, Home, key_of
@@ -46,7 +47,7 @@ def merge(home: Home, content: dict[str, Any], settings: Settings, rng: Random) 
         for theirs in content[part]:
             try:
                 solver = theirs.get("workload", theirs)["solver"]
-                if solver not in (*solver_names(), "cpsat"):
+                if solver not in (*solver_names(), *LIBRARIES):
                     raise Mistake(f"there is no profile for {solver}; add it, and merge again")
                 take(home, theirs, settings, rng)
             except Mistake as error:

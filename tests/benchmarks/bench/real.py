@@ -64,7 +64,7 @@ REAL_STREAMS = [
     _real("cutstock", "highs", limit_seconds=5, is_held_out=True),
     _real("dispatch", "highs", is_lp=True, is_held_out=True),
     _real("osemosys", "cbc", is_lp=True, is_held_out=True),
-    _real("osemosys", "glpsol", is_lp=True, is_held_out=True),
+    _real("osemosys", "glpsol", is_lp=True),
     _real("logistics", "cadical", is_held_out=True),
     _real("logistics", "clasp", is_held_out=True),
     _real("logistics", "minisat", is_held_out=True),

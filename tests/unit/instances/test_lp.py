@@ -65,6 +65,7 @@ def test_duals_prove_each_optimum_and_no_worse_point(tmp_path):
         (instance := Mip(str(path))).is_lp = True
         content = instance.load()
         assert content.check(best[0] + DUALS + best[1])
+        assert content.check(best[0] + DUALS + bytes(len(best[1])))  # Duals that prove nothing are replaced.
         proved += 1
         if abs(other[2] - best[2]) > 1e-3 * abs(best[2]):
             for duals in (

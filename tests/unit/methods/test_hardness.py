@@ -65,6 +65,27 @@ def test_it_finds_what_helps_and_overcomes_a_wrong_preset(lanes):
     assert leads.count({"a", "b"}) >= 4 and not any("c" in lead for lead in leads)
 
 
+@pytest.mark.parametrize(("share", "least", "most"), [(0.6, 5, 6), (0.02, 0, 2)])
+def test_a_long_phase_in_the_logs_gets_its_switch_tried_against_the_priors(share, least, most):
+    class WithLogs(Simulator):
+        def learn(self, record):
+            for lane in record["lanes"]:
+                lane["phase_seconds"] = {"a": share * lane["wall_seconds"]}
+            super().learn(record)
+
+    solver = SOLVER | {"presets": [*SOLVER["presets"], {"values": {"a": 1, "b": 1}, "speedup": 0.5}]}
+    plans = [simulate([(SMALL, {"a": -0.9})], 12, simulator=WithLogs(solver, {}, 2, Random(seed))) for seed in range(6)]
+    assert least <= sum("a" in lineup(plan, SMALL, None)[0] for plan in plans) <= most
+
+
+def test_where_no_race_has_beaten_the_users_settings_they_run_alone_though_another_is_predicted_best():
+    plan = simulate([(SMALL, {"a": -0.3})], 20)
+    for gain, least, most in ((1.0, 80, 95), (1.3, 0, 0)):
+        lineups = [chooser(plan | {"racing_gain": 1.3, "gain_over_own": gain}, SMALL, seed) for seed in range(100)]
+        firsts = [[*itertools.islice(one.lineup().entrants, 2)] for one in lineups]
+        assert least <= sum(first.role == "own" and second.start_seconds > 1 for first, second in firsts) <= most
+
+
 def test_each_family_of_a_mixed_stream_gets_its_own_best():
     plan = simulate([(SMALL, {"a": -0.8, "b": 0.8}), (LARGE, {"a": 0.8, "b": -0.8})], 80)
     assert [set(lineup(plan, features, None)[0]) & set("ab") for features in (SMALL, LARGE)] == [{"a"}, {"b"}]

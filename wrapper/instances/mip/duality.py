@@ -7,8 +7,10 @@ from collections.abc import Iterable, Sequence
 from operator import mul
 
 from ...core.shapes import Scales
+from ...core.typing import Any
 from ..instance import DUALS, Content, Unreadable
 from .content import Model
+from .highs_reader import highs_core, solution_at
 from .linear import ABSOLUTE, FINEST_SHARE, RELATIVE
 
 CANCELLATION = 1e-10  # Of the terms of a reduced cost: below this, it stands for zero.
@@ -16,6 +18,10 @@ MOST_GAP = 1e-8  # Of the terms of the objective. Tiny costs beside large ones m
 
 
 class LinearProgram(Model):
+    def __init__(self, highs: Any = None, most_seconds: float = 0.0) -> None:
+        """`highs` holds the model too, and may take this long to find a proof where the solver has given none."""
+        self._highs, self._most_seconds = highs, most_seconds
+
     def scales(self) -> Scales:
         if any(self.is_integer):  # The first look at the file was misled, so its lanes have the wrong parameters.
             raise Unreadable
@@ -27,13 +33,25 @@ class LinearProgram(Model):
         point = self.point(primal)
         if not (rows := self.rows_at(point)) or not self.has_objective(point, objective):
             return False
-        duals = array("d", packed)
-        if len(duals) != len(self.row_bounds) or not self._is_proved(point, *rows, duals):
-            raise Unreadable
-        return True
+        if self._is_proved(point, *rows, array("d", packed)) or self._is_proved(point, *rows, self._duals_near(point)):
+            return True
+        raise Unreadable
+
+    def _duals_near(self, point: list[float]) -> Sequence[float]:
+        """Beside large penalties, a solver's tolerance leaves its duals too rough, even at a true optimum."""
+        if not (highs := self._highs):
+            return ()
+        highs.changeObjectiveSense(highs_core().ObjSense(self.sense))
+        highs.setOptionValue("time_limit", highs.getRunTime() + self._most_seconds)
+        highs.setSolution(solution_at(point))
+        highs.run()
+        duals: list[float] = highs.getSolution().row_dual
+        return duals
 
     def _is_proved(self, point: list[float], activity: list[float], slack: list[float], duals: Sequence[float]) -> bool:
         """Whether the duality gap is nil. Solvers differ on the sign of the duals of a maximisation."""
+        if len(duals) != len(self.row_bounds):
+            return False
         terms = [*map(mul, self.values, map(duals.__getitem__, self.rows), strict=True)]
         columns = [terms[start:end] for start, end in itertools.pairwise(self.starts)]
         margins = [ABSOLUTE + RELATIVE * abs(value) for value in point]

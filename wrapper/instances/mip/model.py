@@ -8,6 +8,7 @@ from ..compressed import open_instance, plain_bytes, samples
 from ..instance import CHECKED_BYTES_PER_SECOND, Content, Instance
 
 TAIL_BYTES = 4096
+PROOF_SECONDS = 1  # The search for a missing proof may take this much longer than a check.
 _CLOSING_WORDS = b"end bin binary binaries gen general generals integers semi semis semi-continuous sos bounds".split()
 
 
@@ -66,7 +67,7 @@ class Mip(Instance):
         if self.reads_as_cbc and self.is_strict:
             require_plain(self._path)
         highs = read_as_cbc(self._path) if self.reads_as_cbc else read_with_highs(self._path)
-        model = fill(LinearProgram() if self.is_lp else Model(), highs)
+        model = fill(LinearProgram(highs, PROOF_SECONDS + self.check_seconds) if self.is_lp else Model(), highs)
         model.sense = self.sense or model.sense
         return model
 
