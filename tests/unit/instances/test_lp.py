@@ -64,6 +64,7 @@ def test_duals_prove_each_optimum_and_no_worse_point(tmp_path):
             continue
         (instance := Mip(str(path))).is_lp = True
         content = instance.load()
+        highspy.Highs.resetGlobalScheduler(True)  # The check's HiGHS has another count of threads.
         assert content.check(best[0] + DUALS + best[1])
         assert content.check(best[0] + DUALS + bytes(len(best[1])))  # Duals that prove nothing are replaced.
         proved += 1
