@@ -14,7 +14,7 @@ from benchmarks import sat_families
 from support.harness import SCRIPTS, wait_until
 from support.machines import machine
 from support.proofs import satisfies
-from support.selection import any_one, each
+from support.selection import any_one, each_once
 from support.solvers import EVERY, MIP, SAT
 
 OPERATOR = SCRIPTS / "solver-auto"
@@ -38,7 +38,7 @@ def solves(shim):
     return (shim.root / "solves").read_text().splitlines() if (shim.root / "solves").exists() else []
 
 
-@each(EVERY)
+@each_once(EVERY)
 def test_a_batch_gives_each_instance_the_solvers_output_and_is_silent(shim):
     for folder, kind in (("a", "feasible"), ("b c", "infeasible")):
         (shim.work / folder).mkdir()
@@ -60,7 +60,7 @@ def test_a_batch_gives_each_instance_the_solvers_output_and_is_silent(shim):
         assert [(row["status"], row["output"][:2]) for row in csv.DictReader(file)] == [(one, "'+") for one in expected]
 
 
-@each(MIP, "cbc")
+@each_once(MIP, "cbc")
 def test_a_list_on_stdin_a_template_and_failures(shim):
     shim.write("feasible", "good one.lp"), (shim.work / "bad.lp").write_text(shim.kind.malformed)
     arguments = ["batch", "cbc", "--out", "out", "--", "{}", "-solve", "-solu", "{out}.sol"]
@@ -72,7 +72,7 @@ def test_a_list_on_stdin_a_template_and_failures(shim):
     assert shim.operator(*arguments, input=listed).returncode == 0 and shim.status()["calls"] == 3
 
 
-@each(MIP, "highs")
+@each_once(MIP, "highs")
 @pytest.mark.parametrize(("word", "name"), [("h.opt", "h.opt"), ("{}.opt", "m.lp.opt")])
 def test_a_change_to_a_file_that_the_options_name_has_it_solved_again(shim, word, name):
     shim.write("feasible", "m.lp")
@@ -83,7 +83,7 @@ def test_a_change_to_a_file_that_the_options_name_has_it_solved_again(shim, word
         assert shim.status()["calls"] == calls
 
 
-@each(MIP, "scip")
+@each_once(MIP, "scip")
 def test_a_log_that_all_share_is_no_change(shim):
     shim.write("feasible", "m.lp")
     for _ in range(2):
@@ -179,7 +179,7 @@ def test_tune_stands_still_while_a_call_runs(shim):
     wait_until(lambda: not shim.lanes())
 
 
-@each(MIP, "highs", "cbc")
+@each_once(MIP, "highs", "cbc")
 def test_tune_uses_kept_calls_with_their_own_settings(shim):
     assert "SOLVER_AUTO_KEEP" in tune(shim)[1]["stderr"]
     for kind in ("infeasible", "longer", "feasible"):
@@ -233,7 +233,7 @@ def test_a_cluster_without_shared_files_or_one_of_its_workers(shim, cluster):
     assert code == 0 and result["runs"] and shim.status()["workloads"][0]["champion"] == result["champion"] is not None
 
 
-@each(SAT, "cadical")
+@each_once(SAT, "cadical")
 def test_on_a_cluster_an_output_comes_back_or_its_job_fails(shim, cluster):
     address, start_workers = cluster
     start_workers()

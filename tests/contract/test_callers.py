@@ -9,6 +9,7 @@ from support.callers import KINDS, enter, skip_cbc_devel, with_linopy, with_pulp
 from support.selection import any_one, each
 from support.solvers import GLPSOL, MIP
 
+TUNED_LP = {"glpsol": [WARM, {"pricing": "nosteep"}], "cplex": [{"lpmethod": 4}, {"lpmethod": 1}]}
 each_kind = pytest.mark.parametrize("kind", KINDS)
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning")
 
@@ -18,7 +19,7 @@ def compare(shim, monkeypatch, caller, kind):
     expected_status, expected = caller(shim.kind.name, shim.binary, kind)
     for attempt in range(2):  # From empty state, then with random configurations.
         if attempt and "problem" in (workload := shim.races()[-1]["workload"]):
-            shim.force([WARM, {"presolve": "off"}], workload["pinned"], is_lp=True)
+            shim.force(TUNED_LP.get(shim.kind.name, [WARM, {"presolve": "off"}]), workload["pinned"], is_lp=True)
         elif attempt:
             shim.explore(kind, workload["pinned"])
         status, numbers = caller(shim.kind.name, shim.command, kind)

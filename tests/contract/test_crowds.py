@@ -11,7 +11,7 @@ from solver_auto.state import files
 from support.harness import wait_until
 from support.machines import machine, unshare
 from support.proofs import refutes
-from support.selection import any_one, each
+from support.selection import any_one, each_once
 from support.solvers import EVERY, SAT
 
 ANY_WIDTH = {"SOLVER_AUTO_LANES": None}
@@ -78,7 +78,7 @@ def test_a_lane_is_dropped_when_memory_runs_short(shim):
     assert "memory was short" in shim.operator("explain").stdout
 
 
-@each(SAT, "cadical")
+@each_once(SAT, "cadical")
 def test_proofs_never_fill_the_scratch_disk(shim):
     # Each lane writes 25 MB a second for ever, and notes it if the disk is ever full.
     flood = 'for last; do :; done; while head -c 1M /dev/zero >>"$last"; do sleep 0.04; done; : >"$HOME/full"'

@@ -12,7 +12,7 @@ from solver_auto.state import files
 from support.harness import wait_until
 from support.machines import unshare
 from support.proofs import refutes, satisfies
-from support.selection import any_one, each
+from support.selection import any_one, each_once
 from support.solvers import EVERY, MIP, SAT
 
 FAULTS = {
@@ -23,7 +23,7 @@ FAULTS = {
 }
 
 
-@each(SAT)
+@each_once(SAT)
 @pytest.mark.parametrize("fault", FAULTS)
 @pytest.mark.parametrize("kind", ["feasible", "infeasible"])
 def test_a_faulty_configuration_loses_and_is_quarantined(shim, fault, kind):
@@ -74,7 +74,7 @@ def test_the_users_settings_rescue_a_race_that_overruns(shim, lanes):
     assert tuned[-1]["start_seconds"] + tuned[-1]["wall_seconds"] <= own["start_seconds"] + 0.001
 
 
-@each(EVERY)
+@each_once(EVERY)
 def test_a_lane_that_ignores_the_time_limit_does_not_hold_the_call(shim):
     shim.wrap(shim.if_tuned("exec sleep 1000"))
     shim.agrees(*shim.arguments("endless", seconds=1))
@@ -104,7 +104,7 @@ def test_a_full_file_system(shim, folder):
     assert satisfies(ended.stdout, text) and not ended.stderr
 
 
-@each(SAT, "cadical", "kissat")
+@each_once(SAT, "cadical", "kissat")
 def test_a_proof_cut_by_a_quota_is_not_published(shim):
     # As under a quota, the lane's proof is cut without an error, and the next write in the scratch folder fails.
     cut = 'for last; do :; done; "$real" "$@"; : >"$last"; ln -sf /dev/full "${last%/*}/../probe"; exit 20'
@@ -135,7 +135,7 @@ def test_a_shim_under_the_solvers_name_does_not_find_itself(shim, alias):
     wait_until(lambda: not shim.left_behind())
 
 
-@each([*SAT, *MIP], "cadical", "highs")
+@each_once([*SAT, *MIP], "cadical", "highs")
 def test_head_ends_a_long_solve_after_showing_progress(shim):
     line = shlex.join([shim.command, *shim.arguments("endless")])
     shim.wrap('(while sleep 0.2; do echo "c more"; done) &')

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from support.selection import any_one, each
+from support.selection import any_one, each_once
 from support.solvers import EVERY, MIP, SAT
 
 CHANGES = {"overwritten": 'cp "$HOME/next" "$VICTIM"', "deleted": 'rm "$VICTIM"'}
@@ -18,7 +18,7 @@ def change_in_first_lane(shim, victim, change):
     shim.env |= {"VICTIM": str(victim), "SOLVER_AUTO_LANES": "1"}
 
 
-@each(EVERY)
+@each_once(EVERY)
 @pytest.mark.parametrize("change", CHANGES)
 def test_an_instance_that_changes_during_the_solve(shim, change):
     path = shim.write("infeasible" if shim.kind.suffix == ".cnf" else "feasible")
@@ -31,7 +31,7 @@ def test_an_instance_that_changes_during_the_solve(shim, change):
     assert shim.status()["calls"] == 1 and not shim.left_behind()
 
 
-@each(EVERY, "cadical", "cbc")
+@each_once(EVERY, "cadical", "cbc")
 def test_an_instance_that_changes_during_the_first_survey(shim):
     path = shim.write("infeasible")
     (shim.root / "next").write_text(shim.kind.instance("feasible"))
@@ -51,7 +51,7 @@ def test_the_real_solver_never_takes_over_on_a_changed_instance(shim):
     assert (ended.returncode, ended.stdout) == (1, "") and "has changed" in ended.stderr
 
 
-@each(MIP, "cbc", "highs")
+@each_once(MIP, "cbc", "highs")
 @pytest.mark.parametrize("way", ["/dev/stdin", "link", "deleted"])
 def test_a_start_reaches_lanes_however_it_is_given(shim, way):
     model, start = shim.write("feasible").name, shim.work / "start.sol"
@@ -69,14 +69,14 @@ def test_a_start_reaches_lanes_however_it_is_given(shim, way):
     assert any(words in log for words in cue.split("|")) and shim.status()["calls"] == 1
 
 
-@each(EVERY, "minisat", "cadical")
+@each_once(EVERY, "minisat", "cadical")
 def test_an_instance_behind_a_link_to_stdin(shim):
     (shim.work / "link.cnf").symlink_to("/dev/stdin")
     with shim.write("infeasible").open() as stdin:
         assert shim.run("link.cnf", stdin=stdin).returncode == 20
 
 
-@each(MIP, "cbc", "highs")
+@each_once(MIP, "cbc", "highs")
 def test_the_command_that_repeats_a_call_spares_its_files_and_knows_when_they_have_changed(shim):
     shim.run(*shim.arguments("feasible", solution="mine.sol"))
     (shim.work / "mine.sol").write_text("edited since")

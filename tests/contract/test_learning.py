@@ -7,11 +7,11 @@ import pytest
 
 from solver_auto.state import files
 from support.harness import wait_until
-from support.selection import any_one, each
+from support.selection import any_one, each, each_once
 from support.solvers import EVERY, SAT
 
 
-@each(EVERY)
+@each_once(EVERY)
 def test_the_learner_works_unasked_and_then_leaves(shim):
     shim.run(*shim.arguments("longer"))
     wait_until(lambda: list(shim.home.glob("workloads/*/plan.json")))

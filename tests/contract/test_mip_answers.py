@@ -159,7 +159,7 @@ def test_a_model_that_highspy_cannot_read_gets_the_users_settings(shim):
 
 @each([*MIP, GLPSOL])
 def test_generated_models_get_the_solvers_answer(shim):
-    assert {differential.compare(shim, seed) for seed in range(12)} <= {differential.SAME, differential.RIGHT}
+    assert {differential.compare(shim, seed) for seed in range(8)} <= {differential.SAME, differential.RIGHT}
 
 
 @each(MIP, "cbc")

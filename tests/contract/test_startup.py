@@ -8,13 +8,13 @@ import pytest
 
 from support.harness import SCRIPTS
 from support.machines import machine
-from support.selection import any_one, each
+from support.selection import any_one, each_once
 from support.solvers import EVERY, SAT
 
 FOREIGN = ["PYTHONHOME", "PYTHONPATH", "PYTHONINSPECT", "PYTHONVERBOSE"]
 
 
-@each(EVERY, "clasp", "cplex")
+@each_once(EVERY, "clasp", "cplex")
 def test_the_callers_python_variables_are_not_ours(shim):
     (theirs := shim.root / "theirs").mkdir()
     for module in ("signal", "resource", "json", "sitecustomize"):
@@ -66,7 +66,7 @@ def test_sigint_while_our_modules_load(shim):
     assert (ended.returncode, ended.stderr) == (-signal.SIGINT, "")
 
 
-@each(EVERY)
+@each_once(EVERY)
 def test_a_probe_on_empty_state_starts_the_solver_once(shim):
     shim.wrap('echo >>"$HOME/starts"')
     shutil.rmtree(shim.home)

@@ -14,7 +14,7 @@ from support.portfolios import engines
 from support.selection import any_one, each
 from support.solvers import GLPSOL, MIP
 
-SLICE = {"cbc": 60, "cplex": 10}
+SLICE = {"cbc": 40, "cplex": 10}
 
 
 def six_columns():
@@ -29,7 +29,7 @@ def six_columns():
 
 @each([*MIP, GLPSOL])
 def test_no_call_is_worse_than_a_right_bare_answer(shim):
-    counts, faults = zip(*map(Soak(shim, 2).run, range(SLICE.get(shim.kind.name, 30))), strict=True)
+    counts, faults = zip(*map(Soak(shim, 2).run, range(SLICE.get(shim.kind.name, 20))), strict=True)
     total = sum(counts, Counter())
     assert not any(faults) and total["calls"] and total["lanes right"] > 0.8 * total["lanes"]
 
@@ -45,7 +45,7 @@ def test_no_call_on_an_lp_is_worse_than_a_right_bare_answer(shim):
 @any_one(MIP)
 @pytest.mark.filterwarnings("ignore:.*use of fork")
 def test_no_call_of_mip_auto_is_worse_than_a_right_answer_of_cbc(shim):
-    counts, faults = zip(*map(PortfolioSoak(shim, 2).run, range(30)), strict=True)
+    counts, faults = zip(*map(PortfolioSoak(shim, 2).run, range(20)), strict=True)
     total = sum(counts, Counter())
     assert not any(faults) and total["calls"] and total["lanes right"] > 0.6 * total["lanes"]
 

@@ -28,6 +28,12 @@ def each(kinds, *names):
     return pytest.mark.parametrize("shim", installed(kinds, *names), indirect=True)
 
 
+def each_once(kinds, *names):
+    """For behaviour that depends on the solver, but not on its version."""
+    parameters = [one for kind in kinds for one in installed([kind], *names)[:1]]
+    return pytest.mark.parametrize("shim", parameters, indirect=True)
+
+
 def any_one(kinds):
     """For behaviour that does not depend on the solver."""
     parameters = installed(kinds)

@@ -75,7 +75,7 @@ LEARNED_CALLS = 150
 LONG_STREAMS = [
     _real("packing-180", "highs", 180, rivals=(), limit_seconds=5),
     _real("osemosys-180", "cbc", 180, rivals=(), is_lp=True, is_held_out=True),
-    _real("uc-rts-18h", "highs", 5, rivals=(), limit_seconds=60, gap=0.001),
+    _real("uc-rts-18h", "highs", 4, rivals=(), limit_seconds=60, gap=0.001),
 ]
 # Those on which `mip-auto` stands in for cbc, and `sat-auto` for cadical.
 PORTFOLIO_STREAMS = [

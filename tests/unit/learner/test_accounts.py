@@ -61,6 +61,16 @@ def test_hopeful_priors_claim_no_gain_that_is_not_there():
         assert (simulator.snapshot["memory"]["speedup"] or [0])[0] < 1.1
 
 
+def test_own_runs_that_a_limit_has_stopped_are_no_sign_of_a_gain():
+    snapshot = new_snapshot(WORKLOAD, [])
+    for number in range(30):
+        record = call({}, 5.0, status="stopped", limit_seconds=5) if number % 5 == 0 else call({"a": 1}, 0.5)
+        record["lanes"][0]["outcome"] = "stopped" if number % 5 == 0 else "won"
+        absorb(snapshot, record)
+    replan(snapshot, SOLVER, Random(0))
+    assert snapshot["memory"]["speedup"] is None
+
+
 @pytest.mark.parametrize(("noise", "least", "most"), [(0.01, 1.0, 1.3), (0.6, 1.8, 2.1)])
 def test_a_second_lane_stops_where_it_does_not_pay(noise, least, most):
     rng, simulator = Random(0), Simulator(SOLVER, {}, 2, Random(0), lag=0.2)

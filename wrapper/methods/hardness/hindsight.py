@@ -30,7 +30,8 @@ def speedup(model: Hardness, races: list[Record]) -> list[float] | None:
         lane["wall_seconds"] + FLOOR_SECONDS
         for race in races
         for lane in race["lanes"]
-        if is_own(lane) and lane["outcome"] != "lost"
+        if is_own(lane)
+        and lane["outcome"] in ("won", "tied")  # Those that reach a limit are the longest, and no sample.
     ]
     if len(calls) < FEWEST_CALLS or len(whole_runs) < FEWEST_WHOLE_RUNS:
         return None
