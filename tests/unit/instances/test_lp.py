@@ -66,7 +66,8 @@ def test_duals_prove_each_optimum_and_no_worse_point(tmp_path):
         content = instance.load()
         highspy.Highs.resetGlobalScheduler(True)  # The check's HiGHS has another count of threads.
         assert content.check(best[0] + DUALS + best[1])
-        assert content.check(best[0] + DUALS + bytes(len(best[1])))  # Duals that prove nothing are replaced.
+        rough = array("d", [dual * (1 + 1e-6) for dual in array("d", best[1])])
+        assert content.check(best[0] + DUALS + rough.tobytes())
         proved += 1
         if abs(other[2] - best[2]) > 1e-3 * abs(best[2]):
             for duals in (
@@ -80,6 +81,17 @@ def test_duals_prove_each_optimum_and_no_worse_point(tmp_path):
                     content.check(other[0] + DUALS + duals)
             refused += 1
     assert proved > 50 and refused > 25
+
+
+def test_only_a_point_that_is_nearly_proved_gets_a_search_for_better_duals(tmp_path, monkeypatch):
+    (path := tmp_path / "model.lp").write_text("Minimize\n obj: 5 x\nSubject To\n c: x >= 1\nEnd\n")
+    (instance := Mip(str(path))).is_lp = True
+    content, searches = instance.load(), []
+    monkeypatch.setattr(content, "_duals_near", lambda point: searches.append(point) or [5.0])
+    assert content.check(b"x 1" + DUALS + array("d", [5.001]).tobytes())
+    with pytest.raises(Unreadable):
+        content.check(b"x 2" + DUALS + array("d", [5]).tobytes())
+    assert searches == [[1.0]]
 
 
 def test_a_tiny_cost_beside_a_large_one_still_counts(tmp_path):

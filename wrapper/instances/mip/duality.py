@@ -3,7 +3,7 @@
 import itertools
 import math
 from array import array
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from operator import mul
 
 from ...core.shapes import Scales
@@ -15,6 +15,7 @@ from .linear import ABSOLUTE, FINEST_SHARE, RELATIVE
 
 CANCELLATION = 1e-10  # Of the terms of a reduced cost: below this, it stands for zero.
 MOST_GAP = 1e-8  # Of the terms of the objective. Tiny costs beside large ones make it less.
+ROUGH_GAP = 1e-3  # Likewise. Up to here we look for better duals, which a solve that has stopped must not wait for.
 
 
 class LinearProgram(Model):
@@ -33,8 +34,14 @@ class LinearProgram(Model):
         point = self.point(primal)
         if not (rows := self.rows_at(point)) or not self.has_objective(point, objective):
             return False
-        if self._is_proved(point, *rows, array("d", packed)) or self._is_proved(point, *rows, self._duals_near(point)):
-            return True
+        size = sum(map(abs, map(mul, self.costs, point, strict=True)))
+        allowed = min(MOST_GAP * size, FINEST_SHARE * min(map(abs, filter(None, self.costs)), default=0.0))
+        for gap in self._duality_gaps(point, *rows, array("d", packed)):
+            if gap <= allowed:
+                return True
+            better_gaps = self._duality_gaps(point, *rows, self._duals_near(point)) if gap <= ROUGH_GAP * size else ()
+            if any(one <= allowed for one in better_gaps):
+                return True
         raise Unreadable
 
     def _duals_near(self, point: list[float]) -> Sequence[float]:
@@ -48,21 +55,19 @@ class LinearProgram(Model):
         duals: list[float] = highs.getSolution().row_dual
         return duals
 
-    def _is_proved(self, point: list[float], activity: list[float], slack: list[float], duals: Sequence[float]) -> bool:
-        """Whether the duality gap is nil. Solvers differ on the sign of the duals of a maximisation."""
+    def _duality_gaps(
+        self, point: list[float], activity: list[float], slack: list[float], duals: Sequence[float]
+    ) -> Iterator[float]:
+        """One for each sign of the duals, since solvers differ on that in a maximisation."""
         if len(duals) != len(self.row_bounds):
-            return False
+            return
         terms = [*map(mul, self.values, map(duals.__getitem__, self.rows), strict=True)]
         columns = [terms[start:end] for start, end in itertools.pairwise(self.starts)]
         margins = [ABSOLUTE + RELATIVE * abs(value) for value in point]
-        size = sum(map(abs, map(mul, self.costs, point, strict=True)))
-        allowed = min(MOST_GAP * size, FINEST_SHARE * min(map(abs, filter(None, self.costs)), default=0.0))
         for sign in (1, -1):
             reduced = [_reduced_cost(sign * cost, column) for cost, column in zip(self.costs, columns, strict=True)]
             column_gap = _gap(sign * self.sense, reduced, point, self.column_bounds, margins)
-            if column_gap + _gap(sign * self.sense, duals, activity, self.row_bounds, slack) <= allowed:
-                return True
-        return False
+            yield column_gap + _gap(sign * self.sense, duals, activity, self.row_bounds, slack)
 
 
 def _reduced_cost(cost: float, terms: list[float]) -> float:
