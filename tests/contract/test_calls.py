@@ -14,10 +14,10 @@ import pytest
 from solver_auto.engines.engine import dialect
 from solver_auto.system.intake import Intake
 from support.harness import wait_until
-from support.selection import each
+from support.selection import each_once
 from support.solvers import EVERY
 
-pytestmark = each(EVERY)
+pytestmark = each_once(EVERY)
 
 
 @pytest.mark.parametrize("kind", ["feasible", "infeasible"])

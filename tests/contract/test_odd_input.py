@@ -11,11 +11,11 @@ import pytest
 from benchmarks import command_lines, ordinary
 from support.harness import wait_until
 from support.machines import machine
-from support.selection import any_one, each
+from support.selection import any_one, each_once
 from support.solvers import EVERY, GLPSOL, MINISAT, MIP, SAT
 
 
-@each([*SAT, MINISAT, *MIP, GLPSOL], "cadical", "minisat", "highs", "glpsol")
+@each_once([*SAT, MINISAT, *MIP, GLPSOL], "cadical", "minisat", "highs", "glpsol")
 def test_saved_forms_get_the_solvers_own_answer_and_blame_nobody(shim):
     text, name = shim.kind.instance("feasible").encode(), "m" + shim.kind.suffix
     forms = enumerate(ordinary.FORMS[shim.kind.suffix])
@@ -23,7 +23,7 @@ def test_saved_forms_get_the_solvers_own_answer_and_blame_nobody(shim):
     assert shim.races() and not any(lane["blamed"] for race in shim.races() for lane in race["lanes"])
 
 
-@each(EVERY)
+@each_once(EVERY)
 def test_generated_command_lines(shim):
     shim.keep_learner_away()
     solver = shim.solver()
@@ -31,7 +31,7 @@ def test_generated_command_lines(shim):
     assert shim.races()
 
 
-@each(EVERY, "cadical", "kissat", "minisat", "cbc", "glpsol", "highs", "scip")
+@each_once(EVERY, "cadical", "kissat", "minisat", "cbc", "glpsol", "highs", "scip")
 def test_a_killed_call_leaves_an_earlier_answer_only_where_the_solver_would(shim):
     is_sat, earlier, left = shim.kind.suffix == ".cnf", shim.work / "answer", []
     arguments = [*shim.arguments("endless"), "answer"] if is_sat else shim.arguments("endless", solution="answer")
@@ -45,7 +45,7 @@ def test_a_killed_call_leaves_an_earlier_answer_only_where_the_solver_would(shim
     assert left[0] == left[1]
 
 
-@each(MIP, "highs")
+@each_once(MIP, "highs")
 def test_the_users_own_settings_do_not_wait_for_a_slow_check(shim):
     path = shim.write("feasible")
     path.write_text("\\ padding\n" * 100_000 + path.read_text())
@@ -55,7 +55,7 @@ def test_the_users_own_settings_do_not_wait_for_a_slow_check(shim):
     assert [lane["outcome"] for lane in shim.races()[0]["lanes"]] == ["lost", "won"]
 
 
-@each(SAT, "cadical")
+@each_once(SAT, "cadical")
 def test_endless_stdin_that_is_no_formula_gets_the_solvers_error_at_once(shim):
     little_room = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 20, 1 << 20))}
     assert shim.execute("sh", "-c", 'yes | "$0"', shim.command, **little_room).returncode == 1
@@ -86,7 +86,7 @@ def test_a_file_that_unpacks_past_the_limit_goes_to_the_real_solver(shim, suffix
     assert shim.status()["stepped_aside"][shim.kind.name]["instance too large"] == 1
 
 
-@each(SAT, "cadical")
+@each_once(SAT, "cadical")
 def test_a_small_file_that_unpacks_to_one_long_line_is_checked_in_pieces(shim):
     (shim.work / "f.cnf.gz").write_bytes(gzip.compress(b"p cnf 1234 800000\n" + b"-1234 567 0 " * 800000, 1))
     shim.explore(0)
