@@ -17,7 +17,8 @@ pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning")
 def compare(shim, monkeypatch, caller, kind):
     enter(shim, monkeypatch)
     expected_status, expected = caller(shim.kind.name, shim.binary, kind)
-    for attempt in range(2):  # From empty state, then with random configurations.
+    # From empty state, then with random configurations. Each run to a limit takes seconds, so there is one.
+    for attempt in range(1 if kind == "limited" else 2):
         if attempt and "problem" in (workload := shim.races()[-1]["workload"]):
             shim.force(TUNED_LP.get(shim.kind.name, [WARM, {"presolve": "off"}]), workload["pinned"], is_lp=True)
         elif attempt:

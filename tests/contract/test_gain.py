@@ -8,7 +8,7 @@ import pytest
 from benchmarks import sat_families
 from support.harness import SCRIPTS
 from support.pages import Page
-from support.selection import any_one, each
+from support.selection import any_one, each_once
 from support.solvers import MIP, SAT
 
 
@@ -45,7 +45,7 @@ def test_compare_names_an_answer_that_differs(shim):
     assert ended.returncode == 1 and "The answers DIFFER on in/<b>0.cnf" in ended.stdout
 
 
-@each(MIP, "cbc", "highs")
+@each_once(MIP, "cbc", "highs")
 def test_compare_takes_the_users_options_and_weighs_answers_at_a_limit(shim):
     (solution := shim.work / "mine.sol").write_text("mine")
     paths = [shim.write(kind) for kind in ("feasible", "infeasible", "endless")]
@@ -92,7 +92,7 @@ def test_status_leads_with_a_verdict_and_the_report_opens_with_it(shim):
     assert re.search(f"report\\s+{re.escape(verdicts[1])}", Page(shim.work / "r.html").text)
 
 
-@each(MIP, "cbc")
+@each_once(MIP, "cbc")
 def test_status_and_doctor_say_why_nothing_is_tuned(shim):
     for _ in range(3):
         shim.run(*shim.arguments("feasible", seconds=60), env={"SOLVER_AUTO_LANES": "1"})

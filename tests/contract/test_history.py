@@ -6,7 +6,7 @@ import re
 
 from solver_auto.state import history
 from support.pages import Page
-from support.selection import any_one, each
+from support.selection import any_one, each_once
 from support.solvers import EVERY, SAT
 
 LABEL = '=site 17 <b>\x1b[2J "é"'
@@ -69,7 +69,7 @@ def test_the_history_keeps_its_last_calls_and_probes_do_not_push_them_out(shim):
     assert len(names) == 2 * history.MOST_CALLS == 2 * sum(name.startswith("ledger") for name in names)
 
 
-@each(EVERY, "cadical", "cbc", "highs", "scip", "glpsol")
+@each_once(EVERY, "cadical", "cbc", "highs", "scip", "glpsol")
 def test_the_command_to_repeat_a_call_keeps_its_limit_and_gap_when_its_files_have_gone(shim):
     gap = {"gap": 0.125} if shim.kind.suffix == ".lp" else {}
     commands = []

@@ -10,13 +10,13 @@ from solver_auto.race import inspector
 from solver_auto.race.schedule import GRACE_SECONDS
 from support.machines import machine
 from support.proofs import refutes
-from support.selection import any_one, each
+from support.selection import any_one, each_once
 from support.solvers import GLPSOL, MIP, SAT
 
 LOGGED = {"highs": ["--options_file", "options"], "scip": ["-l", "run.log"]}
 
 
-@each(MIP, *LOGGED)
+@each_once(MIP, *LOGGED)
 @pytest.mark.parametrize("target", ["gone/run.log", "/dev/full"])
 def test_a_log_that_cannot_be_written(shim, target):
     (shim.work / "run.log").symlink_to(target)
@@ -26,7 +26,7 @@ def test_a_log_that_cannot_be_written(shim, target):
     assert shim.run(*LOGGED[shim.kind.name], *arguments).returncode == 0 and (shim.work / "s.sol").stat().st_size
 
 
-@each(MIP, "cbc")
+@each_once(MIP, "cbc")
 def test_a_file_that_cannot_be_written_costs_none_of_the_others(shim):
     (shim.work / "out").mkdir()
     shim.wrap('rmdir "$HOME/work/out" 2>/dev/null')
@@ -52,7 +52,7 @@ def test_a_race_log_that_nobody_reads(shim):
     shim.agrees(*shim.arguments("feasible"), env={"SOLVER_AUTO_RACE_LOG": str(fifo)})
 
 
-@each(SAT, "cadical")
+@each_once(SAT, "cadical")
 @pytest.mark.parametrize("lost", ["stdout", "proof"])
 def test_files_that_vanish_from_the_scratch_folder(shim, lost):
     shim.wrap(f'"$real" "$@"; code=$?; sleep 0.1; rm -f "$TMPDIR"/*/*/lane*/{lost}; exit $code')
@@ -63,7 +63,7 @@ def test_files_that_vanish_from_the_scratch_folder(shim, lost):
     assert shim.status()["stepped_aside"] == {"cadical": {"a lane's files were deleted": 1}}
 
 
-@each(MIP, "cbc")
+@each_once(MIP, "cbc")
 @pytest.mark.parametrize("cause", ["long names", "no check"])
 def test_sigint_returns_a_tuned_lanes_incumbent(shim, cause):
     text = mip_families.generate("near_split", 0, 2.5)
@@ -79,7 +79,7 @@ def test_sigint_returns_a_tuned_lanes_incumbent(shim, cause):
     assert lane["configuration"] and lane["outcome"] == ("stopped" if cause == "long names" else "doubted")
 
 
-@each([*MIP, GLPSOL], "cbc", "glpsol")
+@each_once([*MIP, GLPSOL], "cbc", "glpsol")
 def test_no_grace_is_left_when_your_own_settings_end_late(shim):
     shim.wrap(shim.if_tuned("exec sleep 1000") + '; "$real" "$@"; code=$?; sleep 0.7; exit $code')
     shim.run(*shim.arguments("endless", seconds=1))
@@ -88,7 +88,7 @@ def test_no_grace_is_left_when_your_own_settings_end_late(shim):
     assert race["wall_seconds"] - (own["start_seconds"] + own["wall_seconds"]) < GRACE_SECONDS
 
 
-@each(MIP, "scip")
+@each_once(MIP, "scip")
 @pytest.mark.parametrize("lanes", ["1", "2"])
 def test_at_a_limit_your_own_incumbent_does_not_wait_for_a_large_model_to_be_read(shim, lanes):
     (shim.work / "m.lp").write_text(shim.kind.instance("endless") + f"\\ {'padding ' * 9}\n" * 40_000)

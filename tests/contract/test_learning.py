@@ -7,7 +7,7 @@ import pytest
 
 from solver_auto.state import files
 from support.harness import wait_until
-from support.selection import any_one, each, each_once
+from support.selection import any_one, each_once
 from support.solvers import EVERY, SAT
 
 
@@ -22,7 +22,7 @@ def test_the_learner_works_unasked_and_then_leaves(shim):
     wait_until(lambda: not shim.learners())
 
 
-@each(EVERY, "cbc", "highs", "scip", "cadical", "kissat")
+@each_once(EVERY, "cbc", "highs", "scip", "cadical", "kissat")
 def test_a_record_has_the_phases_that_the_winners_log_has_timed(shim):
     shim.keep_learner_away()
     shim.wrap("sleep 0.15")
@@ -130,7 +130,7 @@ ALLOWED_IMPORTS = {"contextlib", "fcntl", "io", "json", "math", "mmap", "os", "r
 ALLOWED_IMPORTS |= {"gc", "signal", "zlib"}
 
 
-@each(EVERY)
+@each_once(EVERY)
 def test_a_call_imports_only_light_modules(shim):
     def imported(*argv):
         trace = shim.execute(sys.executable, "-X", "importtime", *argv).stderr

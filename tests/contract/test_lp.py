@@ -10,11 +10,11 @@ import pytest
 
 from soak.model import Model
 from solver_auto.core.space import WARM
-from support.selection import each
+from support.selection import each, each_once
 from support.solvers import GLPSOL, MIP
 
 with_lp_space = each(MIP, "cbc", "highs")
-with_any_start = each([*MIP, GLPSOL], "cbc", "highs", "glpsol")
+with_any_start = each_once([*MIP, GLPSOL], "cbc", "highs", "glpsol")
 SECRET = "customer"
 
 

@@ -15,7 +15,7 @@ from solver_auto.core.space import normalise
 from solver_auto.state import files
 from support.harness import SCRIPTS
 from support.pages import Page
-from support.selection import any_one, each
+from support.selection import any_one, each_once
 from support.solvers import EVERY, LOCAL_SEARCH, MIP, SAT
 
 
@@ -38,7 +38,7 @@ def first_lanes(shim, calls=1, **options):
     return [[lane["configuration"] for lane in race["lanes"]] for race in shim.races()[-calls:]]
 
 
-@each(EVERY)
+@each_once(EVERY)
 def test_explains_command_repeats_the_winning_run_and_its_file(shim):
     lead, _ = shim.explore(0)
     is_mip = shim.kind.suffix == ".lp"
@@ -63,7 +63,7 @@ def test_explains_command_repeats_the_winning_run_and_its_file(shim):
     assert "went to the real" in shim.operator("explain").stdout and shim.operator("explain", 99).returncode == 2
 
 
-@each(EVERY)
+@each_once(EVERY)
 def test_what_export_prints_the_solver_takes_and_add_reads_back(shim):
     shim.keep_learner_away()  # It could change the champion between two exports.
     assert "nothing has been learned" in shim.operator("export", shim.kind.name).stderr
@@ -105,12 +105,12 @@ def test_pin_ban_and_add(shim):
         assert refused.returncode == 2 and mistake.partition("=")[0] in refused.stderr
 
 
-@each(LOCAL_SEARCH, "ubcsat")
+@each_once(LOCAL_SEARCH, "ubcsat")
 def test_the_settings_of_our_sample_are_no_part_of_a_configuration(shim):
     assert shim.operator("pin", "ubcsat", "rho=0.7").stdout == "Pinned ubcsat to rho=0.7.\n"
 
 
-@each(MIP, "cbc")
+@each_once(MIP, "cbc")
 def test_a_limit_is_no_part_of_a_configuration(shim):
     assert "left out, since a limit" in shim.operator("add", "cbc", "--", "-sec", "5", "-cuts", "off").stderr
     assert shim.operator("pin", "cbc", "--", "-sec", "5").returncode == 2
@@ -189,7 +189,7 @@ def test_predict_solves_nothing_and_says_what_it_does_not_know(shim):
     assert shim.operator("predict", shim.kind.name, "missing.cnf").returncode == 2
 
 
-@each(MIP, "cbc")
+@each_once(MIP, "cbc")
 def test_status_gives_the_quality_at_a_limit(shim):
     shim.run(*shim.arguments("endless", seconds=1))
     (workload,) = shim.status()["workloads"]

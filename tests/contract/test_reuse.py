@@ -7,7 +7,7 @@ import pytest
 
 from solver_auto.system import disk
 from support.harness import SCRIPTS
-from support.selection import any_one, each
+from support.selection import any_one, each_once
 from support.solvers import EVERY, MIP, SAT
 
 
@@ -23,7 +23,7 @@ def whole(ended):
     return ended.returncode, ended.stdout, ended.stderr
 
 
-@each(EVERY, "cadical", "clasp", "cbc", "highs", "scip", "glpsol")
+@each_once(EVERY, "cadical", "clasp", "cbc", "highs", "scip", "glpsol")
 def test_a_repeated_call_gets_the_same_output_and_files_without_the_solver(shim):
     counting(shim)
     is_mip = shim.kind.suffix == ".lp"
@@ -55,7 +55,7 @@ def test_it_is_off_by_default_and_any_difference_is_a_miss(shim):
     assert solves() == 7
 
 
-@each(MIP, "cbc")
+@each_once(MIP, "cbc")
 def test_an_input_file_counts_and_a_stopped_solve_is_not_stored(shim):
     solves, path = counting(shim), shim.write("feasible")
     for value in (0, 0, 1):

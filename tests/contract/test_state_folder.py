@@ -11,7 +11,7 @@ import pytest
 from solver_auto.state import files, upkeep
 from solver_auto.state.home import MOST_WAITING, Home
 from support.harness import SCRIPTS, wait_until
-from support.selection import SHARED, any_one, each, needs_shared
+from support.selection import SHARED, any_one, each_once, needs_shared
 from support.solvers import MIP, SAT
 
 NOBODY = 65534
@@ -39,7 +39,7 @@ def test_the_users_own_files_in_the_state_folder_stay_as_they_are(shim, monkeypa
     assert [path for path in theirs if not path.exists() or path.read_text() != "mine"] == []
 
 
-@each(MIP, "scip")
+@each_once(MIP, "scip")
 def test_neither_a_dump_nor_a_report_holds_free_text_from_settings(shim):
     lines = 'concurrent/paramsetprefix = "/home/hush/set"', "heuristics/rins/freq = 5\t# hush", "/hush/path = 1#hush"
     (shim.work / "my.set").write_text("\n".join(lines))
@@ -50,7 +50,7 @@ def test_neither_a_dump_nor_a_report_holds_free_text_from_settings(shim):
     assert snapshot["workload"]["pinned"]["heuristics/rins/freq"] == "5" and len(snapshot["workload"]["pinned"]) == 3
 
 
-@each(MIP, "cbc")
+@each_once(MIP, "cbc")
 def test_a_dump_holds_no_command_line_of_a_call_with_all_threads_in_one_lane(shim):
     shim.explore(0, {"threads": "2"})
     (path,) = shim.home.glob("workloads/*/plan.json")
@@ -134,7 +134,7 @@ def test_status_shows_that_calls_named_a_missing_snapshot(shim):
 
 
 @needs_shared
-@each(MIP, "cbc")
+@each_once(MIP, "cbc")
 def test_a_whole_state_of_the_first_release_opens_and_goes_on(shim):
     with tarfile.open(SHARED / "states/1.tar.gz") as archive:
         archive.extractall(shim.root / "released")

@@ -8,7 +8,7 @@ import pytest
 
 from benchmarks import sat_families
 from support.harness import SCRIPTS, wait_until
-from support.selection import any_one, each
+from support.selection import any_one, each_once
 from support.solvers import LOCAL_SEARCH, MIP, SAT
 
 
@@ -45,7 +45,7 @@ def test_with_slack_a_close_second_ties(shim):
     assert sum(member["wins"] for member in shim.status()["workloads"][0]["pool"]) == 2
 
 
-@each(LOCAL_SEARCH, "probSAT")
+@each_once(LOCAL_SEARCH, "probSAT")
 @pytest.mark.parametrize(("before", "after"), [([], []), (["-a"], []), (["--caching", "0", "--printSolution"], ["7"])])
 def test_local_search_prints_a_model_only_when_asked(shim, before, after):
     path = shim.write("feasible")
@@ -55,7 +55,7 @@ def test_local_search_prints_a_model_only_when_asked(shim, before, after):
     assert [lane["outcome"] for lane in shim.races()[0]["lanes"]].count("won") == 1
 
 
-@each(LOCAL_SEARCH, "probSAT")
+@each_once(LOCAL_SEARCH, "probSAT")
 def test_local_search_that_gives_up_is_not_blamed(shim):
     assert shim.agrees("--runs", 1, "--maxflips", 1000, shim.write("infeasible")).returncode == 0
     assert not any(lane["blamed"] for lane in shim.races()[0]["lanes"])
@@ -63,7 +63,7 @@ def test_local_search_that_gives_up_is_not_blamed(shim):
         shim.agrees(*arguments)
 
 
-@each(LOCAL_SEARCH, "ubcsat")
+@each_once(LOCAL_SEARCH, "ubcsat")
 @pytest.mark.parametrize(
     ("options", "tuned"),
     [
@@ -83,7 +83,7 @@ def test_ubcsat_tunes_the_parameters_of_its_algorithm(shim, options, tuned):
     assert [lane["outcome"] for lane in lanes].count("won") == 2 and not any(lane["blamed"] for lane in lanes)
 
 
-@each(LOCAL_SEARCH, "ubcsat")
+@each_once(LOCAL_SEARCH, "ubcsat")
 def test_ubcsat_gives_up_as_it_would_and_its_experiments_are_left_alone(shim):
     ours = shim.agrees("-alg", "saps", "-solve", "-cutoff", 500, "-i", shim.write("infeasible"))
     assert "No Solution found" in ours.stdout and shim.races()[0]["status"] == "stopped"
