@@ -169,8 +169,10 @@ class Engine:
 
     def phase_seconds(self, folder: str) -> dict[str, float]:
         """By parameter: the time that a lane's log gives for the work that it could save."""
+        if not (phases := self._grammar.get("phases")):
+            return {}
         log, seconds = read_file(os.path.join(folder, self.log_name))[-SUMMARY_BYTES:].decode("latin-1"), {}
-        for names, pattern in self._grammar.get("phases", {}).items():
+        for names, pattern in phases.items():
             for name in self.solver["space"]["parameters"].keys() & names.split():
                 if found := re.search(pattern.replace("{name}", name), log):
                     with contextlib.suppress(ValueError, TypeError):

@@ -173,6 +173,7 @@ class Chooser:
             entrants=LazyEntrants(entrants()),
             own=own if allows(context.space, {}) else None,
             most_lanes=most_lanes,
+            may_start_late=self.may_start_late,
             is_parallel=is_divided and not is_undivided,
             is_undivided=is_undivided,
             is_solo=is_solo,

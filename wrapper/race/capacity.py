@@ -43,11 +43,11 @@ class Capacity:
         """For other work than a lane."""
         return lanes < self._cores and machine.idle_cores() >= 1
 
-    def room(self, pids: Mapping[Lane, int]) -> Room:
+    def room(self, pids: Mapping[Lane, int], is_inspecting: bool) -> Room:
         """Beside these lanes. A further one needs the memory of the largest, and as much again to grow into."""
         sizes, last, share = [*map(machine.resident_bytes, pids.values())], [*pids][-1], self.share()
         free, is_full, is_race = machine.free_bytes(sum(sizes)), len(pids) >= share, len(pids) > 1
-        is_busy = not is_full and not self._fixed and machine.idle_cores() < 1
+        is_busy = not is_full and not self._fixed and machine.idle_cores() + is_inspecting < 1
         has_memory = free > 2 * max(self._lane_bytes, *sizes)
         is_crowded = last.waited_seconds > max(CROWDED_SECONDS, CROWDED_SHARE * (last.end_seconds - last.start_seconds))
         shortages = [
@@ -62,7 +62,13 @@ class Capacity:
         ]
         self._shortage = next((why for why, is_short in overdrafts + shortages if is_short), self._shortage)
         is_overdrawn = any(is_short for _, is_short in overdrafts)
-        return Room(share=share, has_core=not is_full and not is_busy, has_memory=has_memory, is_overdrawn=is_overdrawn)
+        return Room(
+            share=share,
+            has_core=not is_full and not is_busy,
+            has_spare_core=not is_full and self.has_spare_core(len(pids) + 1),
+            has_memory=has_memory,
+            is_overdrawn=is_overdrawn,
+        )
 
     def describe(self, lineup: Lineup, lanes: Sequence[Lane]) -> str:
         """Why the race had no more lanes."""

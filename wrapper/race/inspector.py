@@ -89,6 +89,14 @@ class Inspector:
         self.listen()
         return self.is_slow and self.scales() is None
 
+    def is_unread(self) -> bool:
+        """Whether a long reading of the instance is still to come, or under way."""
+        return self.is_slow and self._instance.needs_inspector() and self.scales() is None and not self.has_failed()
+
+    def has_core(self) -> bool:
+        """At this instant."""
+        return self._child is not None and machine.is_runnable(self._child.pid)
+
     def has_failed(self) -> bool:
         """Whether the instance is known to be unreadable."""
         return self._instance.needs_inspector() and self._child is not None and not self.descriptors

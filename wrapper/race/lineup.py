@@ -35,6 +35,7 @@ class Lineup(Frozen):
     entrants: Iterable[Entrant]  # Best first. It can be iterated many times.
     own: Entrant | None = None  # The caller's own settings. They step in at need, and at their start: the escape hatch.
     most_lanes: int = 1
+    may_start_late: bool = False  # Beyond their own start, entrants may wait while the instance is read.
     is_parallel: bool = False  # A lane is slower than the bare solver, for having only a share of the threads.
     is_undivided: bool = False  # One lane has all the threads, where several could have shared them,
     is_solo: bool = False  # and that was the method's choice, which the learner is to compare with races.

@@ -93,12 +93,15 @@ class Runner:
             lane.end_seconds = seconds
         is_open = self._children and not self._judge.winner()
         pids = {lane: child.pid for lane, child in self._children.items()}
+        room = self._capacity.room(pids, self._inspector.has_core()) if self._capacity and is_open else None
         return Situation(
             seconds=seconds,
             lanes=self.lanes,
-            room=self._capacity.room(pids) if self._capacity and is_open else Room(share=1, has_core=not pids),
+            room=room or Room(share=1, has_core=not pids),
             seconds_left=self.seconds_left(),
             is_interrupted=bool(self._signals.fatal),
+            is_unread=self._inspector.is_unread(),
+            is_being_read=bool(self._inspector.descriptors),
             rules_out_tuning=self._judge.rules_out_tuning(),
             trusted=self._judge.nearest_trusted,
             deep_features=deep[0] if deep else None,
@@ -108,6 +111,8 @@ class Runner:
         """False if we are out of processes. The lanes that run will then do."""
         self.stop(*change.stop, why=change.why)
         try:
+            if change.starts_reading:
+                self._inspector.prepare()
             if change.start:
                 self._start(change.start)
         except OSError:

@@ -30,6 +30,7 @@ class Room(Frozen):
 
     share: int  # How many lanes are this call's.
     has_core: bool
+    has_spare_core: bool = True  # Even after one more lane.
     has_memory: bool = True
     is_overdrawn: bool = False  # A lane must go, and none may follow it.
 
@@ -40,6 +41,8 @@ class Situation(Frozen):
     room: Room
     seconds_left: float = math.inf  # Of the caller's time limit.
     is_interrupted: bool = False
+    is_unread: bool = False  # The inspector has yet to read the instance for a check, and that takes long.
+    is_being_read: bool = False
     rules_out_tuning: bool = False  # No tuned answer could be returned for this instance.
     # The nearest configuration whose answer could be returned. Empty if only the caller's own settings will do.
     trusted: Callable[[Entrant], Configuration] | None = None
@@ -59,6 +62,7 @@ class Change(Frozen):
     stop: Sequence[Lane] = ()
     start: Entrant | None = None
     why: str = ""  # The lanes are stopped.
+    starts_reading: bool = False  # The inspector does.
 
 
 class Wait(Frozen):
@@ -185,9 +189,17 @@ def _fill(lineup: Lineup, now: Situation) -> Change | Wait | None:
         return None
     for entrant in lineup.entrants:
         if _is_new(now, entrant) and _is_new(now, start := _trusted(lineup, now, entrant)):
-            is_due = now.seconds >= entrant.start_seconds or not now.running()
-            return Change(start=start.replace(why=CHALLENGER)) if is_due else Wait(until=entrant.start_seconds)
+            if now.running() and now.seconds < entrant.start_seconds:
+                return Wait(until=entrant.start_seconds)
+            return _read_first(lineup, now, start) or Change(start=start.replace(why=CHALLENGER))
     return None
+
+
+def _read_first(lineup: Lineup, now: Situation, challenger: Entrant) -> Change | Wait | None:
+    """The inspector has the last core before a tuned challenger does, so that the likely winner loses no time to it."""
+    if not (lineup.may_start_late and now.is_unread and now.running()) or now.room.has_spare_core:
+        return None
+    return None if challenger.role == "own" else Wait() if now.is_being_read else Change(starts_reading=True)
 
 
 def _trusted(lineup: Lineup, now: Situation, entrant: Entrant) -> Entrant:

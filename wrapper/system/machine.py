@@ -100,6 +100,11 @@ def idle_cores() -> float:
     return (os.cpu_count() or 1) - int(load[3].partition("/")[0]) + 1
 
 
+def is_runnable(pid: int) -> bool:
+    """Whether `idle_cores` counts this process."""
+    return _text(f"/proc/{pid}/stat").rpartition(")")[2].startswith(" R")
+
+
 def waited_seconds(pid: int) -> float:
     """How long a process was ready to run while others had the cores."""
     return sum(int(nanoseconds) for nanoseconds in _words(f"/proc/{pid}/schedstat")[1:2]) / 1e9

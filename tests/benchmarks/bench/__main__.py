@@ -17,7 +17,7 @@ from benchmarks.bench.streams import STREAMS, Unavailable
 
 FOLDER = Path(".bench").absolute()
 REPEATED = ("ours", "no features")  # The others run in the first order only.
-IN_TURNS = ("bare", "ours", "portfolio", "one lane")  # The others follow, one by one.
+IN_TURNS = ("bare", "ours", "portfolio", "one lane", "hindsight", "parallel mode")  # The others follow, one by one.
 
 
 def result_path(stream, contender, order):

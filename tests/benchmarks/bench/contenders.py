@@ -26,6 +26,7 @@ from benchmarks.clocks import children_cpu_seconds
 from benchmarks.offline import Runner, evidence, sampled, try_out
 from benchmarks.priors.pooling import family_weights
 from solver_auto.commands.history import row_of
+from solver_auto.commands.lookup import configurator_for
 from solver_auto.core.settings import Settings
 from solver_auto.engines.discovery import MIP_RUNNER, find_binary
 from solver_auto.engines.engine import STDOUT, Command, Slot
@@ -54,6 +55,7 @@ PORTFOLIO_OF = {"cbc": "mip", "cadical": "sat"}
 ENGINES = {"cbc": ("highs", "scip", "cpsat"), "cadical": ("kissat", "clasp", "minisat")}
 OFFLINE_SECONDS = 50
 OFFLINE_INSTANCES = 10
+HINDSIGHT_BUDGET = "60s"
 
 
 def binary(name):
@@ -174,11 +176,27 @@ def offline_tuned(stream, paths, folder):
         if time.monotonic() > end:
             break
         runs += try_out(runner, defaults, sampled(climber, mean, covariance, rng))
-    best = climber.best(mean)
+    return _fixed(stream, paths, folder, climber.best(mean))
+
+
+def hindsight(stream, paths, folder):
+    """The champion of `solver-auto tune` on these very instances. The search is not charged."""
+    environment = os.environ | {"SOLVER_AUTO_HOME": str(folder / "state"), "PYTHONPATH": ""}
+    tune = [SCRIPTS / "solver-auto", "tune", stream.solver, *paths, "--budget", HINDSIGHT_BUDGET, "--json"]
+    champion = json.loads(subprocess.check_output(tune, env=environment))["champion"]
+    return (yield from _fixed(stream, paths, folder, champion)) | {"configuration": champion}
+
+
+def _fixed(stream, paths, folder, configuration):
+    """The bare solver, with one configuration and no check."""
+    settings = Settings({}, os.environ | {"SOLVER_AUTO_HOME": str(folder / "state")})
 
     def command(path):
-        request = runner.configurator(str(path)).request.frontend
-        return request.command(best, Slot(str(folder), threads=1 if request.uses_all_cores else None)).argv
+        options = [word for word in stream.arguments(path) if word not in stream.kind.arguments(path)]
+        with contextlib.chdir(folder):
+            frontend = configurator_for(stream.solver, path, options, settings).request.frontend
+        threads = 1 if frontend.uses_all_cores else None
+        return frontend.command(configuration, Slot(str(folder), threads=threads, wants_solution=False)).argv
 
     return timed(stream.kind, paths, folder, command)
 
@@ -215,6 +233,7 @@ CONTENDERS = {
     "rtac ReACTR": lambda *job: rtac(*job, method=1),
     "rtac CPPL": lambda *job: rtac(*job, method=3),
     "offline-tuned": offline_tuned,
+    "hindsight": hindsight,
     "two seeds": two_seeds,
     "parallel mode": parallel_mode,
 }

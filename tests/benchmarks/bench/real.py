@@ -10,7 +10,8 @@ import platformdirs
 from benchmarks.bench.streams import Stream, Unavailable
 from support.harness import SHARED
 
-PEERS = "one lane", "rtac ReACTR", "rtac CPPL"
+RIVALS = "one lane", "hindsight", "parallel mode"
+PEERS = *RIVALS, "rtac ReACTR", "rtac CPPL"
 FOLDER = Path(os.environ.get("STREAMS") or platformdirs.user_cache_dir("solver-auto-streams")).absolute()
 
 
@@ -41,7 +42,7 @@ class RealStream(Stream):
         return sorted(folder.iterdir())
 
 
-def _real(source, solver, count=30, rivals=("one lane",), **options):
+def _real(source, solver, count=30, rivals=RIVALS, **options):
     return RealStream(f"{source}-{solver}", solver, None, count, rivals=rivals, most_orders=1, source=source, **options)
 
 

@@ -67,6 +67,8 @@ def test_the_priors_choose_by_features_and_a_solver_without_a_chance_is_not_trie
     monkeypatch.setattr(priors, "read_experience", lambda _: {"families": families})
     assert {"solver": "third"} in configurations(choice(None, SMALL), 2)[:2]
     assert {"solver": "walker"} in configurations(choice(None, {"variables": 10**5}), 2)[:2]
+    on_large_file = make_chooser(None, SPACE, SMALL, 0, presets=PRESETS, engine="first", check_seconds=1)
+    assert configurations(on_large_file, 2)[:2] == [{}, {"solver": "third"}]
     _, races = simulate([(SMALL, {"third": 0.3})], 8)
     assert sum(name in LOCAL for race in races for name in solvers(race)) <= 1
 

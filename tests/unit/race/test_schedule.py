@@ -41,7 +41,7 @@ def act(*lanes, lineup=None, room=None, seconds=1.0, **situation):
         return "".join(one.configuration) or one.role
 
     if isinstance(action, Change):
-        started = [f"+{name(action.start)}"] if action.start else []
+        started = [f"+{name(action.start)}"] if action.start else ["read"] * action.starts_reading
         return " ".join([f"-{name(one.entrant)}" for one in action.stop] + started)
     return action.until if isinstance(action, Wait) else "finish"
 
@@ -51,6 +51,7 @@ FULL, LATE = {"room": {"has_core": False}}, {"seconds": 2, "seconds_left": -1}
 CAUTIOUS = {"trusted": lambda one: one.configuration | {"s": 1}}
 SLACK = {"lineup": {"slack_seconds": 2}}
 PARALLEL = {"lineup": {"is_parallel": True, "own": entrant("own", start_seconds=10, threads=1)}}
+UNREAD = {"is_unread": True, "lineup": {"may_start_late": True}, "room": {"has_spare_core": False}}
 DEEP = {"lineup": {"revise": lambda features, started: entrant("c")}, "deep_features": {"size": 1}}
 ROWS = {
     "the first entrant starts, room or not": ([], FULL, "+a"),
@@ -59,6 +60,14 @@ ROWS = {
     "but not without a core": ([A], FULL, 10),
     "or memory": ([A], {"room": {"has_memory": False}}, 10),
     "or beyond the lineup's width": ([A], {"lineup": {"most_lanes": 1}}, 10),
+    "the inspector has the last core first": ([A], UNREAD, "read"),
+    "but only once a challenger is due": ([A], UNREAD | {"seconds": 0.1}, 0.5),
+    "which waits for it": ([A], UNREAD | {"is_being_read": True}, 10),
+    "unless there is a core for each": ([A], UNREAD | {"room": {}}, "+b"),
+    "or the method starts its lanes together": ([A], UNREAD | {"lineup": {}}, "+b"),
+    "or it is the own settings": ([A], UNREAD | {"lineup": UNREAD["lineup"] | {"entrants": [OWN.entrant]}}, "+own"),
+    "or no lane is left": ([lane("a", "declined")], UNREAD, "+b"),
+    "nor does the hatch wait for it": ([A], UNREAD | {"is_being_read": True, "seconds": 10}, "+own"),
     "a winner ends the race": ([lane("a", "won"), B], {}, "finish"),
     "unless others may tie": ([lane("a", "won"), B], SLACK, 3),
     "which they may not beyond the limit": ([lane("a", "won"), B], SLACK | {"seconds_left": 1}, 2),

@@ -15,7 +15,7 @@ VARIABLE_BYTES = 100  # Solvers allocate for all that the header declares.
 MOST_HEADER_BYTES = 64 << 20
 # What every solver takes. Some also refuse a negated 0, a lone carriage return, or a variable that is not declared.
 PLAIN_HEADER = rb"(?:c.*\n)*+p cnf +\d+ +\d+ *\r?\n"
-SMALL_BYTES = 3 << 20  # Up to here, a check in plain Python costs less than importing numpy.
+SMALL_BYTES = 2 << 20  # Up to here, a check in plain Python costs less than importing numpy.
 
 
 class Cnf(Instance):

@@ -46,8 +46,7 @@ class HardnessChooser(Chooser):
         self._plan = plan
         self._is_familiar = self._does_own_suffice = False
         self._past_winner: Configuration | None = None
-        self._reading_seconds = READING_CHECKS * context.check_seconds
-        late_seconds = self._reading_seconds if context.check_seconds > TRIVIAL_SECONDS else 0.0
+        late_seconds = TRIVIAL_SECONDS if context.check_seconds > TRIVIAL_SECONDS else 0.0
         deep_seconds = (DEEP_SECONDS + context.check_seconds) / DEEP_SHARE
         if plan:
             self._point = expand(plan["basis"], context.features)
@@ -69,7 +68,7 @@ class HardnessChooser(Chooser):
                 self.alone_seconds, self._does_own_suffice = self.overrun_seconds, over_own < LEAST_RACING_GAIN
             worth = (plan["deep_seconds"] or DEEP_SECONDS + context.check_seconds) / DEEP_SHARE
             deep_seconds = 0 if seconds > worth else worth
-            trivial = TRIVIAL_SECONDS + self._reading_seconds
+            trivial = TRIVIAL_SECONDS + READING_CHECKS * context.check_seconds
             late_seconds = plan["idle_seconds"] + trivial if math.exp(self._log_own) < trivial else 0.0
         if plan and (past := plan["winners"].get(context.fingerprint)):
             self._past_winner = json.loads(plan["winning_configurations"][past[0]])

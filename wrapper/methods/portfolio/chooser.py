@@ -10,7 +10,7 @@ from ...core.shapes import Configuration
 from ...core.space import SOLVER, allows
 from ..chooser import Context, Pick
 from ..embedding import position
-from ..hardness.chooser import RETEST_CHANCE, HardnessChooser
+from ..hardness.chooser import RETEST_CHANCE, TOO_SHORT, HardnessChooser
 from .priors import prior_strengths, ranked_configurations
 
 TYPE_CHECKING = False
@@ -45,11 +45,13 @@ class PortfolioChooser(HardnessChooser):
 
     def ranked(self, width: int) -> Iterator[Pick]:
         """A lone lane compares nothing, so there the hardness model chooses, from its times."""
-        if width <= 1 or self.late_seconds or self._does_own_suffice:
+        if width <= 1 or self._does_own_suffice:
             # Only the escape hatch ends a local search that has no model to find. A frozen call has none.
             has_hatch = self.context.random and self.context.options.hatch
             yield from (one for one in super().ranked(width) if has_hatch or self._can_refute(one.configuration))
             return
+        if self.late_seconds:
+            yield Pick(configuration={}, why=TOO_SHORT)
         ranking = (self._contenders[place] for place in self._standing["order"])
         order = [one for one in ranking if allows(self.context.space, one)]
         order.sort(key=lambda one: one != self._past_winner)
@@ -58,7 +60,8 @@ class PortfolioChooser(HardnessChooser):
         searchers = [one for one in order if not self._can_refute(one)]
         stayers = [one for one in order if one not in searchers[1:]]  # None is of any use if there is no model.
         lanes = stayers[:width]
-        if not self._standing["centre"]:  # The first lane outlives the hatch, and the priors know no long solves.
+        if not self._standing["centre"] and not self.late_seconds:
+            # The first lane outlives the hatch, and the priors know no long solves.
             lanes.sort(key=lambda one: self._contenders.index({SOLVER: one.get(SOLVER, self.context.engine)}))
         challengers = [self._contenders[place] for place in self._standing.get("untried", ())]
         challengers = [one for one in challengers if one in order and one not in lanes[:-1]][:1]
