@@ -73,6 +73,13 @@ def test_the_priors_choose_by_features_and_a_solver_without_a_chance_is_not_trie
     assert sum(name in LOCAL for race in races for name in solvers(race)) <= 1
 
 
+def test_the_callers_own_solver_is_tried_tuned_even_where_the_priors_prefer_its_defaults(monkeypatch):
+    speedups = {name: [1.0, 1.0] for name in SPEEDUPS} | {"first": [0.8, 1.0], "third": [2.0, 1.9]}
+    monkeypatch.setattr(priors, "read_experience", lambda _: {"families": [{"features": SMALL, "speedups": speedups}]})
+    _, races = simulate([(SMALL, {"third": 0.3})], 12)
+    assert {"solver": "first"} in [lane["configuration"] for race in races for lane in race["lanes"]]
+
+
 def test_a_solver_far_ahead_gets_both_lanes_and_so_learns_its_parameters():
     _, races = simulate([(SMALL, {"third": 0.05})], 16)
     assert [solvers(race) for race in races].count(["third", "third"]) >= 2

@@ -9,7 +9,7 @@ from random import Random
 import numpy as np
 
 from ...core.shapes import Configuration, Record, Snapshot, Solver, Space, Value
-from ...core.space import SOLVER
+from ...core.space import PICK, SOLVER
 from ..evidence import is_own, observations
 from ..hardness import learner as hardness
 from ..hardness.regions import cluster, distances, positions
@@ -45,7 +45,8 @@ def replan(snapshot: Snapshot, solver: Solver, space: Space, rng: Random) -> Por
 def _standings(races: list[Record], space: Space, experience: str) -> list[Standing]:
     """One for an instance like none of those seen, then one for each kind."""
     each = ranked_configurations(space)
-    solvers = np.array([one.get(SOLVER, space["parameters"][SOLVER].get("own", "")) for one in each])
+    own = space["parameters"][SOLVER].get("own", "")
+    solvers = np.array([one.get(SOLVER, own) for one in each])
     names, points = positions([race["features"] for race in races])
     centres = cluster(names, points, RADIUS, MOST_KINDS)["centres"]
     likeness = np.insert(np.exp(-((distances(points, np.array(centres)) / REACH) ** 2) / 2), 0, 0, axis=1)
@@ -62,18 +63,21 @@ def _standings(races: list[Record], space: Space, experience: str) -> list[Stand
             "centre": centre,
             "order": np.argsort(-scores[:, kind]).tolist(),
             "untried": [
-                place for place in _worth_trying(each, prior[kind], is_leading[:, kind]) if is_untried[kind, place]
+                place for place in _worth_trying(each, own, prior[kind], is_leading[:, kind]) if is_untried[kind, place]
             ],
         }
         for kind, centre in enumerate([[], *centres])
     ]
 
 
-def _worth_trying(each: list[Configuration], strengths: Array, is_leading: Array) -> list[int]:
-    """The caller's own settings, the best pick of each solver to which the priors give a chance, and the leader's."""
+def _worth_trying(each: list[Configuration], own: str, strengths: Array, is_leading: Array) -> list[int]:
+    """The caller's own settings, the best pick of each solver to which the priors give a chance, and the leader's.
+
+    Of the caller's own solver it is the first pick, since the second starts out as the own settings over again.
+    """
     best: dict[Value | None, int] = {None: each.index({})}
     for place in np.argsort(-strengths, kind="stable").tolist():
-        if strengths[place] >= LEAST_STRENGTH:
+        if strengths[place] >= LEAST_STRENGTH and (each[place].get(SOLVER) != own or PICK not in each[place]):
             best.setdefault(each[place].get(SOLVER), place)
     return [*best.values(), *np.flatnonzero(is_leading).tolist()]
 
