@@ -102,8 +102,12 @@ class Chooser:
         """A configuration that, in the light of the deep features, is clearly better than any that has started."""
         return None
 
-    def entrant(self, configuration: Configuration, why: str = "") -> Entrant:
-        """A portfolio's configuration names a solver, and which of that solver's own picks it runs."""
+    def entrant(self, configuration: Configuration, why: str = "", ahead: Sequence[Configuration] = ()) -> Entrant:
+        """A portfolio's configuration names a solver, and which of that solver's own picks it runs.
+
+        A second pick explores, which is safe and teaches something only if the first is `ahead` of it in the lineup.
+        Otherwise it is that solver's defaults.
+        """
         context = self.context
         entrant = Entrant(
             engine=context.engine,
@@ -118,6 +122,9 @@ class Chooser:
         entrant = entrant.replace(engine=engine, configuration={}, space=None, choice=configuration)
         if configuration and (member := context.member(engine)):
             *_, pick = itertools.islice(member.picks(len(PICKS)), int(configuration.get(PICK, 1)))
+            is_unaccompanied = PICK in configuration and {SOLVER: engine} not in ahead
+            if is_unaccompanied and member.context.pinned is None and allows(member.context.space, {}):
+                pick = Pick(configuration={})
             values = member.context.guard(pick.configuration) if member.context.guard else pick.configuration
             values = values if allows(member.context.space, values) else pick.configuration
             entrant = entrant.replace(configuration=values, space=member.entrant({}).space)
@@ -159,9 +166,11 @@ class Chooser:
         late_seconds = max(self.late_seconds, self.alone_seconds, HEAD_START_SECONDS) * self.may_start_late
 
         def entrants() -> Iterator[Entrant]:
-            for place, pick in enumerate(self.picks(min(context.width, most_lanes))):
-                entrant = self.entrant(pick.configuration, pick.why)
-                yield entrant.replace(threads=threads, start_seconds=late_seconds if place else 0.0)
+            ahead: list[Configuration] = []
+            for pick in self.picks(min(context.width, most_lanes)):
+                entrant = self.entrant(pick.configuration, pick.why, ahead)
+                yield entrant.replace(threads=threads, start_seconds=late_seconds if ahead else 0.0)
+                ahead.append(pick.configuration)
 
         def revise(deep_features: Features, started: Sequence[Entrant]) -> Entrant | None:
             better = self.revise(deep_features, [entrant.label() for entrant in started])

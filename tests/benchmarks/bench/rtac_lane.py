@@ -10,6 +10,7 @@ import tempfile
 from pathlib import Path
 
 from solver_auto.core.breeding import value_at
+from solver_auto.core.exits import Interrupted
 from solver_auto.core.space import normalise, share_of_range
 from solver_auto.engines.answer import ANSWERS
 from solver_auto.engines.engine import Slot, dialect
@@ -43,6 +44,9 @@ if __name__ == "__main__":
     }
     engine = kind(job["solver"], job["binary"], Intake(kind.arguments_for(path), dict(os.environ)))
     slot = Slot(os.path.abspath(tempfile.mkdtemp(dir=".")), threads=1 if engine.uses_all_cores else None)
-    timing = timed(engine.command(normalise(space, values), slot), slot.folder, os.environ)
+    try:
+        timing = timed(engine.command(normalise(space, values), slot), slot.folder, os.environ)
+    except Interrupted:  # The other lane has won.
+        sys.exit(1)
     if engine.answer(slot.folder, timing.exit_code).status in ANSWERS:
         print(timing.seconds)

@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 from solver_auto.learner.simulator import Simulator
-from solver_auto.methods.chooser import UNDER_LIMIT
+from solver_auto.methods.chooser import UNDER_LIMIT, Pick
 from solver_auto.methods.portfolio import priors
 from support.choosers import configurations, make_chooser
 
@@ -78,6 +78,22 @@ def test_the_callers_own_solver_is_tried_tuned_even_where_the_priors_prefer_its_
     monkeypatch.setattr(priors, "read_experience", lambda _: {"families": [{"features": SMALL, "speedups": speedups}]})
     _, races = simulate([(SMALL, {"third": 0.3})], 12)
     assert {"solver": "first"} in [lane["configuration"] for race in races for lane in race["lanes"]]
+
+
+@pytest.mark.parametrize("pinned", [None, {"a": 1}])
+def test_a_second_pick_explores_only_behind_the_first(pinned):
+    space = {"parameters": {"a": {"values": [0, 1, 2], "default": 0}}, "forbidden": []}
+    member = make_chooser(None, space, SMALL, 0, pinned=pinned)
+    member.ranked = lambda _: [Pick(configuration={"a": 1}), Pick(configuration={"a": 2})]
+    chooser = make_chooser(None, SPACE, SMALL, 0, engine="first", width=2, most_lanes=2, member=lambda _: member)
+
+    def runs(*lanes):
+        chooser.ranked = lambda _: [Pick(configuration=lane) for lane in lanes]
+        return [entrant.configuration for entrant in chooser.lineup().entrants][:2]
+
+    first, second = {"solver": "third"}, {"solver": "third", "pick": 2}
+    assert runs(first, second) == [{"a": 1}, pinned or {"a": 2}]
+    assert runs(second, first) == runs(second, {"solver": "fourth"}) == [pinned or {}, {"a": 1}]
 
 
 def test_a_solver_far_ahead_gets_both_lanes_and_so_learns_its_parameters():

@@ -70,10 +70,10 @@ def _standings(races: list[Record], space: Space, experience: str) -> list[Stand
     ]
 
 
-def _worth_trying(each: list[Configuration], own: str, strengths: Array, is_leading: Array) -> list[int]:
+def _worth_trying(each: list[Configuration], own: Value, strengths: Array, is_leading: Array) -> list[int]:
     """The caller's own settings, the best pick of each solver to which the priors give a chance, and the leader's.
 
-    Of the caller's own solver it is the first pick, since the second starts out as the own settings over again.
+    Of the caller's own solver it is the first pick, since the second alone is the own settings over again.
     """
     best: dict[Value | None, int] = {None: each.index({})}
     for place in np.argsort(-strengths, kind="stable").tolist():
