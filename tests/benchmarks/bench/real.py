@@ -21,7 +21,7 @@ class RealStream(Stream):
 
     source: str = ""
     is_lp: bool = False
-    is_held_out: bool = False  # Neither the priors nor any choice of design has seen it.
+    is_held_out: bool = False  # The priors have not seen it.
     maximises: bool = False  # Cbc 2.10 must be told.
 
     def arguments(self, path):
