@@ -5,7 +5,6 @@ import sys
 
 import pytest
 
-from solver_auto.state import files
 from support.harness import wait_until
 from support.selection import any_one, each_once
 from support.solvers import EVERY, SAT
@@ -72,25 +71,6 @@ def test_one_core_gets_one_lane(shim):
     options = {"env": {"SOLVER_AUTO_LANES": None}, "preexec_fn": lambda: os.sched_setaffinity(0, core)}
     shim.agrees(*shim.arguments("longer"), **options)
     assert len(shim.races()[0]["lanes"]) == 1
-
-
-@any_one(SAT)
-def test_deep_features_that_pay_change_the_lanes(shim):
-    shim.wrap('case "$1" in "$FAST") ;; *) exec sleep 1000;; esac')
-    slow, fast = shim.explore(0)
-    (path,) = shim.home.glob("workloads/*/plan.json")
-    plan = files.read(path) | {"deep_seconds": 0.1, "level": [6.0, 0.0, 0.0]}
-    plan |= {name: [*plan[name], 0.0] for name in ("own_races", "confirming")}
-    plan["basis"]["deep_regions"] = {"names": [], "centres": [[]]}
-    for entry, effect in zip(plan["entries"], ([0.0, 0.0, 0.0], [1.0, 0.0, -2.0]), strict=True):
-        entry["effect"], entry["draws"] = effect, [effect]
-    files.write(str(path), plan)
-    name, value = next(iter(fast.items()))
-    flag = f"--{name}" if value is True else f"--{name}={value}"
-    shim.agrees(*shim.arguments("feasible"), env={"SOLVER_AUTO_LANES": "1", "FAST": flag})
-    (race,) = shim.races()
-    assert [lane["configuration"] for lane in race["lanes"]] == [slow, fast]
-    assert race["deep_features"]["variable_graph_mean"] > 0
 
 
 @any_one(SAT)

@@ -168,7 +168,7 @@ class Shim:
         workload |= {"pinned": pinned or {}} | ({"problem": "lp"} if is_lp else {})
         anywhere = {"names": [], "centres": [[]]}
         plan = {
-            "basis": {"mean": [], "spread": [], "regions": anywhere, "deep_regions": {"names": [], "centres": []}},
+            "basis": {"mean": [], "spread": [], "regions": anywhere},
             "level": [level, 0.0],
             "calls": 0,
             "tried": [],
@@ -187,7 +187,6 @@ class Shim:
             "neighbours": [],
             "winners": {},
             "winning_configurations": [],
-            "deep_seconds": 1e6,
             "solo_cost": [1.0, 0.0],
             "safe_seconds": 0.0,
         }

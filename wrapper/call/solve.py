@@ -111,13 +111,11 @@ class _Call:
                 self.publication = Publication(frontend, lane.answer, open_outputs(frontend, lane.answer))
                 self.publication.go_on_from(progress, lane)
                 frontend.clear_outputs(lane.answer.folder)
-            deep, scales = inspector.features(), inspector.scales()
+            scales = inspector.scales()
 
         record = recording.as_it_stands(lane, bool(signals.fatal))
         if scales:
             record["hazards"] = hazards(scales)
-        if deep:
-            record["deep_features"], record["deep_seconds"] = deep
         with contextlib.suppress(OSError):
             self._log_and_keep(record)
         configurator.submit(record, recording.lanes())

@@ -53,7 +53,7 @@ def command(call: str, workload: str | None, as_json: bool) -> None:
     lanes = record["lanes"]
     winner = next((lane for lane in lanes if lane.get("published")), None)
     explanation = {
-        **{key: record.get(key) for key in ("id", "unix_time", "workload", "status", "features", "deep_features")},
+        **{key: record.get(key) for key in ("id", "unix_time", "workload", "status", "features")},
         **record["call"],
         "seconds": record["wall_seconds"],
         "predicted": dict(zip(("low", "seconds", "high"), record.get("predicted", ()), strict=False)),
@@ -81,7 +81,6 @@ def describe(call: dict[str, Any]) -> Iterator[str]:
         "instance": call["instance"],
         "your settings": values(call["workload"]["pinned"], ""),
         "features": values(call["features"], ""),
-        "deep features": values(call["deep_features"], ""),
         "predicted": "{seconds} (90%: {low} to {high})".format(**predicted) if predicted else "too little was known",
         "outcome": f"{call['status']} after {duration(call['seconds'])}",
         "width": f"{counted(len(call['lanes']), 'lane')}: {call['width']}",

@@ -12,7 +12,7 @@ _VALUE = r"(?:[\w,+:-]|\.(?![a-zA-Z.])){0,32}|#[0-9a-f]{8}"  # Numbers and keywo
 _WORKLOAD = "solver version name strategy problem"
 _SNAPSHOT = "origin tally merged quarantine"
 _RACE = (
-    "id solver_id host unix_time wall_seconds startup_seconds status fingerprint features deep_features deep_seconds"
+    "id solver_id host unix_time wall_seconds startup_seconds status fingerprint features"
     " predicted limit_seconds began_alone training uncounted"
 )
 _LANE = (

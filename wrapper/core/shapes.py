@@ -171,8 +171,6 @@ class Record(TypedDict):
     status: str
     fingerprint: str  # A checksum of the instance.
     features: Features
-    deep_features: NotRequired[Features]
-    deep_seconds: NotRequired[float]
     hazards: NotRequired[list[Hazard]]  # If the instance was read.
     predicted: NotRequired[tuple[float, float, float]]  # Seconds: the ends of the interval, around the prediction.
     limit_seconds: NotRequired[float]
@@ -223,7 +221,6 @@ class Embedding(TypedDict):
     mean: list[float]
     spread: list[float]
     regions: Regions
-    deep_regions: Regions
 
 
 Tally = dict[str, float]

@@ -67,7 +67,6 @@ class Chooser:
     late_seconds = 0.0  # Until then the first lane runs alone, in case the solve is trivial;
     alone_seconds = 0.0  # and until then, since further lanes have not paid.
     overrun_seconds = 0.0  # A race that lasts longer has outlasted its prediction.
-    deep_seconds = math.inf  # From when deep features repay their cost.
     safe_seconds = math.inf  # How long a call may take, if all recent ones were answered.
     usual_seconds = 0.0
     lets_own_lead = True  # Under a limit that may bind.
@@ -97,10 +96,6 @@ class Chooser:
 
     def is_hatch_costly(self, most_lanes: int) -> bool:
         return most_lanes == 1 and not (self.context.limit_seconds and self._may_reach_limit())
-
-    def revise(self, deep_features: Features, started: list[Configuration]) -> Configuration | None:
-        """A configuration that, in the light of the deep features, is clearly better than any that has started."""
-        return None
 
     def entrant(self, configuration: Configuration, why: str = "", ahead: Sequence[Configuration] = ()) -> Entrant:
         """A portfolio's configuration names a solver, and which of that solver's own picks it runs.
@@ -172,10 +167,6 @@ class Chooser:
                 yield entrant.replace(threads=threads, start_seconds=late_seconds if ahead else 0.0)
                 ahead.append(pick.configuration)
 
-        def revise(deep_features: Features, started: Sequence[Entrant]) -> Entrant | None:
-            better = self.revise(deep_features, [entrant.label() for entrant in started])
-            return self.entrant(better).replace(threads=threads) if better else None
-
         hatch_seconds = self._hatch_seconds(most_lanes) if is_timed and options.hatch else math.inf
         own = self.entrant({}).replace(threads=threads, start_seconds=hatch_seconds)
         return Lineup(
@@ -187,8 +178,6 @@ class Chooser:
             is_undivided=is_undivided,
             is_solo=is_solo,
             slack_seconds=options.slack_seconds,
-            deep_seconds=self.deep_seconds if is_timed else math.inf,
-            revise=revise,
         )
 
     def _hatch_seconds(self, most_lanes: int) -> float:

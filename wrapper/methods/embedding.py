@@ -41,13 +41,7 @@ def membership(regions: Regions, here: list[float]) -> list[float]:
     return [value / total for value in closeness]
 
 
-def expand(embedding: Embedding, features: Features, deep_features: Features | None = None) -> list[float]:
-    """A constant, the standardised features, then the memberships of the regions and of the deep regions."""
-    regions, deep = embedding["regions"], embedding["deep_regions"]
-    here = position(regions["names"], features)
-    return [
-        1.0,
-        *standardise(embedding, here),
-        *membership(regions, here),
-        *(membership(deep, position(deep["names"], deep_features)) if deep_features else [0.0] * len(deep["centres"])),
-    ]
+def expand(embedding: Embedding, features: Features) -> list[float]:
+    """A constant, the standardised features, then the memberships of the regions."""
+    here = position(embedding["regions"]["names"], features)
+    return [1.0, *standardise(embedding, here), *membership(embedding["regions"], here)]

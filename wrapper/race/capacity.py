@@ -1,6 +1,6 @@
 """How many lanes the machine has room for. It is asked again during a race, as other work comes and goes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from ..core.exits import StepAside
 from ..engines.request import Request
@@ -39,15 +39,12 @@ class Capacity:
         """Calls on the same cores split them evenly."""
         return max(1, min(self.most_lanes, self._fixed or self._cores // self._scratch.calls()))
 
-    def has_spare_core(self, lanes: int) -> bool:
-        """For other work than a lane."""
-        return lanes < self._cores and machine.idle_cores() >= 1
-
-    def room(self, pids: Mapping[Lane, int], is_inspecting: bool) -> Room:
+    def room(self, pids: Mapping[Lane, int], is_inspecting: Callable[[], bool]) -> Room:
         """Beside these lanes. A further one needs the memory of the largest, and as much again to grow into."""
         sizes, last, share = [*map(machine.resident_bytes, pids.values())], [*pids][-1], self.share()
         free, is_full, is_race = machine.free_bytes(sum(sizes)), len(pids) >= share, len(pids) > 1
-        is_busy = not is_full and not self._fixed and machine.idle_cores() + is_inspecting < 1
+        idle_cores = machine.idle_cores()
+        is_busy = not is_full and not self._fixed and idle_cores < 1 and idle_cores + is_inspecting() < 1
         has_memory = free > 2 * max(self._lane_bytes, *sizes)
         is_crowded = last.waited_seconds > max(CROWDED_SECONDS, CROWDED_SHARE * (last.end_seconds - last.start_seconds))
         shortages = [
@@ -65,7 +62,7 @@ class Capacity:
         return Room(
             share=share,
             has_core=not is_full and not is_busy,
-            has_spare_core=not is_full and self.has_spare_core(len(pids) + 1),
+            spare_cores=max(self._cores - len(pids), 0) if idle_cores >= 1 else 0,
             has_memory=has_memory,
             is_overdrawn=is_overdrawn,
         )

@@ -1,4 +1,4 @@
-"""The child that reads the whole instance once, beside the lanes, for the deep features and the check."""
+"""The child that reads the whole instance once, beside the lanes, for the check and for the paper's features."""
 
 import gc
 import json
@@ -13,12 +13,12 @@ from ..instances.instance import Unreadable
 from ..system import machine, process
 from ..system.child import Child
 from ..system.signals import Signals
+from .lineup import QUICK_CHECK_SECONDS
 
 # A reader that has hung on a strange file must not hang the call.
 TIMEOUT_SECONDS = 10
 SLOWEST_BYTES_PER_SECOND = 20 << 20
 LONGEST_FEATURE_SECONDS = 600  # For one of the paper's feature sets, which a call waits for.
-QUICK_CHECK_SECONDS = 0.02  # A slower one is worth arranging the race around.
 LEAST_BYTES = 400 << 20  # numpy reserves much more than it uses.
 
 
@@ -27,8 +27,6 @@ class Inspector:
 
     def __init__(self, request: Request, signals: Signals) -> None:
         self._instance, self._frontend = request.instance, request.frontend
-        self.is_slow = request.instance.check_seconds > QUICK_CHECK_SECONDS
-        self._has_asked_features = False
         self._signals = signals
         self._child: Child | None = None
         self._unread = b""
@@ -44,14 +42,9 @@ class Inspector:
             for descriptor in (self._questions, *self.descriptors):
                 os.close(descriptor)
 
-    def prepare(self) -> None:
-        """A tuned lane has started, so a check is coming."""
-        if self._instance.needs_inspector():
-            self._start()
-
     def is_outrun_by(self, rival: Child) -> bool:
         """Wait until the instance has been read, or the rival has ended first."""
-        self.prepare()
+        self.start()
         deadline = self._deadline()
         while not rival.has_ended() and self._is_awaited("scales", deadline):
             pass
@@ -60,7 +53,7 @@ class Inspector:
     def _deadline(self) -> float:
         return time.monotonic() + TIMEOUT_SECONDS + self._instance.lane_bytes / SLOWEST_BYTES_PER_SECOND
 
-    def _start(self) -> None:
+    def start(self) -> None:
         if self._child is None:
             questions, self._questions = os.pipe()
             news, answers = os.pipe()
@@ -70,16 +63,6 @@ class Inspector:
             os.close(questions)
             os.close(answers)
 
-    def ask_for_features(self) -> None:
-        if not self._has_asked_features:
-            self._has_asked_features = True
-            self._ask("features")
-
-    def features(self) -> tuple[Features, float] | None:
-        """The deep features and their cost in CPU seconds, once they are there."""
-        answer: tuple[Features, float] | None = self._answers.get("features")
-        return answer
-
     def scales(self) -> Scales | None:
         """They are the child's first news, so they are known once a check has been answered."""
         return self._answers.get("scales")
@@ -87,11 +70,12 @@ class Inspector:
     def is_behind(self) -> bool:
         """Whether a check would have to wait long for the instance to be read."""
         self.listen()
-        return self.is_slow and self.scales() is None
+        return self.unread_seconds() > QUICK_CHECK_SECONDS
 
-    def is_unread(self) -> bool:
-        """Whether a long reading of the instance is still to come, or under way."""
-        return self.is_slow and self._instance.needs_inspector() and self.scales() is None and not self.has_failed()
+    def unread_seconds(self) -> float:
+        """What a reading of the instance takes, while that is still to come or under way."""
+        is_unread = self._instance.needs_inspector() and self.scales() is None and not self.has_failed()
+        return self._instance.check_seconds if is_unread else 0.0
 
     def has_core(self) -> bool:
         """At this instant."""
@@ -120,7 +104,7 @@ class Inspector:
         deadline = time.monotonic() + min((self._frontend.limit_seconds or math.inf) / 10, LONGEST_FEATURE_SECONDS)
         while self._is_awaited(size, deadline):
             self._signals.raise_if_interrupted()
-        features: Features = self._answers.get(size, [{}])[0]
+        features: Features = self._answers.get(size, {})
         return features
 
     def _is_awaited(self, question: str, deadline: float) -> bool:
@@ -132,7 +116,7 @@ class Inspector:
         return True
 
     def _ask(self, question: str, objective: float | None = None) -> None:
-        self._start()
+        self.start()
         try:
             os.write(self._questions, json.dumps([question, objective]).encode() + b"\n")
         except BrokenPipeError:
@@ -159,15 +143,12 @@ class Inspector:
         # Whatever a compressed file holds, we must fail before the solver runs short of memory.
         process.limit_memory(max(machine.free_bytes(0) / 2, LEAST_BYTES))
         content = self._instance.load()
-        paid = time.process_time() if self._instance.needs_inspector() else 0  # The check needs that much anyway.
         with open(questions) as asked, open(answers, "w", buffering=1) as told:
             print(json.dumps({"scales": content.scales()}), file=told)
             for question, objective in map(json.loads, asked):
                 answer: object
                 if not os.path.isabs(question):  # Not a lane's folder.
-                    exact = content.features() if question == "features" else content.feature_set(question)
-                    features = {name: float(f"{value:.4g}") for name, value in exact.items()}
-                    answer = features, round(time.process_time() - paid, 4)
+                    answer = {name: float(f"{value:.4g}") for name, value in content.feature_set(question).items()}
                 else:
                     try:
                         answer = content.check(self._frontend.solution(question), objective)

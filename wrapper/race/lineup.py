@@ -2,12 +2,13 @@
 
 import itertools
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
-from ..core.shapes import Configuration, Features, Space
+from ..core.shapes import Configuration, Space
 from ..core.typing import Frozen, Literal
 
 HEAD_START_SECONDS = 0.005  # The first lane runs alone this long, so that a trivial solve pays for one process.
+QUICK_CHECK_SECONDS = 0.02  # A slower check is worth arranging the race around.
 
 
 class Entrant(Frozen):
@@ -41,9 +42,6 @@ class Lineup(Frozen):
     is_solo: bool = False  # and that was the method's choice, which the learner is to compare with races.
     cap_seconds: float = math.inf  # The race is given up after this long.
     slack_seconds: float = 0.0  # Lanes that answer this soon after the winner tie with it.
-    deep_seconds: float = math.inf  # From when the deep features repay their cost.
-    # An entrant that the deep features show to be clearly better than any of those that have started.
-    revise: Callable[[Features, Sequence[Entrant]], Entrant | None] | None = None
 
 
 class LazyEntrants:

@@ -1,6 +1,5 @@
 """Carry out the schedule with real processes, and hand each lane that ends to the judge."""
 
-import contextlib
 import math
 import os
 import signal
@@ -24,7 +23,6 @@ from .schedule import Change, Finish, Room, Situation, Wait, next_action
 
 # The machine is polled at least this often. A lane that starts within one poll keeps the time limit as it was written.
 POLL_SECONDS = 0.1
-CHECK_COST_RATIO = 5  # On full cores, a slow check is prepared when the race has lasted this many times as long.
 
 
 class Runner:
@@ -73,7 +71,6 @@ class Runner:
                     continue
                 action = Wait()
             if not action.is_winding_up:
-                self._prepare_inspector(now)
                 self._scratch.require_room(self.running()[0].answer.folder)
                 on_poll()
             if self._children:
@@ -88,23 +85,22 @@ class Runner:
         return lane
 
     def _situation(self) -> Situation:
-        seconds, deep = self.seconds(), self._inspector.features()
+        seconds = self.seconds()
         for lane in self._children:
             lane.end_seconds = seconds
         is_open = self._children and not self._judge.winner()
         pids = {lane: child.pid for lane, child in self._children.items()}
-        room = self._capacity.room(pids, self._inspector.has_core()) if self._capacity and is_open else None
+        room = self._capacity.room(pids, self._inspector.has_core) if self._capacity and is_open else None
         return Situation(
             seconds=seconds,
             lanes=self.lanes,
             room=room or Room(share=1, has_core=not pids),
             seconds_left=self.seconds_left(),
             is_interrupted=bool(self._signals.fatal),
-            is_unread=self._inspector.is_unread(),
+            unread_seconds=self._inspector.unread_seconds(),
             is_being_read=bool(self._inspector.descriptors),
             rules_out_tuning=self._judge.rules_out_tuning(),
             trusted=self._judge.nearest_trusted,
-            deep_features=deep[0] if deep else None,
         )
 
     def _change(self, change: Change) -> bool:
@@ -112,7 +108,7 @@ class Runner:
         self.stop(*change.stop, why=change.why)
         try:
             if change.starts_reading:
-                self._inspector.prepare()
+                self._inspector.start()
             if change.start:
                 self._start(change.start)
         except OSError:
@@ -150,23 +146,6 @@ class Runner:
             self._send(signal.SIGCONT)
             self._paused_seconds += time.monotonic() - since
 
-    def _prepare_inspector(self, now: Situation) -> None:
-        """Have the instance read for a tuned lane's answer, or for deep features, once that takes little from lanes."""
-        seconds, is_tuned = now.seconds, not all(lane.is_own for lane in self._children)
-        with contextlib.suppress(OSError):
-            if is_tuned and (
-                not self._inspector.is_slow
-                or seconds > CHECK_COST_RATIO * self.request.instance.check_seconds
-                or (
-                    seconds > HEAD_START_SECONDS
-                    and self._capacity
-                    and self._capacity.has_spare_core(len(self._children))
-                )
-            ):
-                self._inspector.prepare()
-            if seconds >= self.lineup.deep_seconds and now.room.has_memory:
-                self._inspector.ask_for_features()
-
     def _collect(self) -> None:
         frontend, had_winner = self.request.frontend, self._judge.winner()
         for lane in self._ended():
@@ -192,7 +171,7 @@ class Runner:
         while lane := self._next_ended():
             ended, own = [lane], next((child for one, child in self._children.items() if one.is_own), None)
             needs_check = lane.answer.status == SOLVED or lane.answer.objective is not None
-            if own and needs_check and self._inspector.is_slow and self._inspector.is_outrun_by(own):
+            if own and needs_check and self._inspector.is_behind() and self._inspector.is_outrun_by(own):
                 ended += iter(self._next_ended, None)
             yield from sorted(ended, key=lambda one: not (one.is_own and one.answer.status in (SOLVED, STOPPED)))
 

@@ -6,18 +6,18 @@ Calls, `tune`, `train`, `replay` and the simulator all follow it. The first rule
 import math
 from collections.abc import Callable, Sequence
 
-from ..core.shapes import Configuration, Features
+from ..core.shapes import Configuration
 from ..core.space import allows
 from ..core.typing import Frozen
 from ..engines.answer import NO_OPTIMUM
 from .lane import Lane
-from .lineup import Entrant, Lineup
+from .lineup import HEAD_START_SECONDS, QUICK_CHECK_SECONDS, Entrant, Lineup
 
 GRACE_SECONDS = 0.5  # After a signal or the time limit has stopped one lane, how long the others may take to follow.
+CHECK_COST_RATIO = 5  # On full cores, a slow check is prepared when the race has lasted this many times as long.
 
 # Why a lane was started or stopped. `explain` shows these.
 CHALLENGER = "challenger"
-DEEP = "the deep features favoured it"
 DELICATE = "this model needs cautious settings"
 UNCHECKED = "we could not check a tuned answer"
 UNTRUSTED = "a lane ended without a trusted answer"
@@ -30,7 +30,7 @@ class Room(Frozen):
 
     share: int  # How many lanes are this call's.
     has_core: bool
-    has_spare_core: bool = True  # Even after one more lane.
+    spare_cores: int = 0  # For any work, whether or not it is a lane.
     has_memory: bool = True
     is_overdrawn: bool = False  # A lane must go, and none may follow it.
 
@@ -41,12 +41,11 @@ class Situation(Frozen):
     room: Room
     seconds_left: float = math.inf  # Of the caller's time limit.
     is_interrupted: bool = False
-    is_unread: bool = False  # The inspector has yet to read the instance for a check, and that takes long.
+    unread_seconds: float = 0.0  # What it takes to read the instance for a check, while that has not been done.
     is_being_read: bool = False
     rules_out_tuning: bool = False  # No tuned answer could be returned for this instance.
     # The nearest configuration whose answer could be returned. Empty if only the caller's own settings will do.
     trusted: Callable[[Entrant], Configuration] | None = None
-    deep_features: Features | None = None
 
     def running(self) -> list[Lane]:
         return [lane for lane in self.lanes if lane.is_running]
@@ -85,7 +84,7 @@ def next_action(lineup: Lineup, now: Situation) -> Change | Wait | Finish:
     if now.seconds >= cap:
         return Finish()
     until = cap
-    for rule in (_give_own_all_threads, _replace_untrusted, _fall_back, _shed, _revise, _fill):
+    for rule in (_give_own_all_threads, _replace_untrusted, _fall_back, _shed, _fill, _read):
         if isinstance(action := rule(lineup, now), Change):
             return action
         until = min(until, action.until if action else math.inf)
@@ -169,18 +168,6 @@ def _shed(lineup: Lineup, now: Situation) -> Change | None:
     return Change(stop=running[-1:], why="other calls needed its core") if is_surplus else None
 
 
-def _revise(lineup: Lineup, now: Situation) -> Change | None:
-    """The deep features may bring in one better entrant."""
-    running, started = now.running(), [lane.entrant for lane in now.lanes]
-    if not lineup.revise or not now.deep_features or not running or running[-1].is_own or now.has_verdicts():
-        return None
-    if any(entrant.why == DEEP for entrant in started) or not (better := lineup.revise(now.deep_features, started)):
-        return None
-    if _trusted(lineup, now, better) is not better or not _is_new(now, better):
-        return None
-    return Change(stop=[] if now.room.has_core else running[-1:], start=better.replace(why=DEEP), why=DEEP)
-
-
 def _fill(lineup: Lineup, now: Situation) -> Change | Wait | None:
     """Start the best entrant that has not run, when it is due and there is room."""
     if not (now.room.has_core and now.room.has_memory) or len(now.running()) >= lineup.most_lanes:
@@ -197,9 +184,19 @@ def _fill(lineup: Lineup, now: Situation) -> Change | Wait | None:
 
 def _read_first(lineup: Lineup, now: Situation, challenger: Entrant) -> Change | Wait | None:
     """The inspector has the last core before a tuned challenger does, so that the likely winner loses no time to it."""
-    if not (lineup.may_start_late and now.is_unread and now.running()) or now.room.has_spare_core:
+    is_slow = now.unread_seconds > QUICK_CHECK_SECONDS
+    if not (lineup.may_start_late and is_slow and now.running()) or now.room.spare_cores > 1:
         return None
     return None if challenger.role == "own" else Wait() if now.is_being_read else Change(starts_reading=True)
+
+
+def _read(lineup: Lineup, now: Situation) -> Change | Wait | None:
+    """Have the instance read for a tuned lane's answer, once that takes little from the lanes."""
+    if not now.unread_seconds or now.is_being_read or all(lane.is_own for lane in now.running()):
+        return None
+    due = HEAD_START_SECONDS if now.room.spare_cores else CHECK_COST_RATIO * now.unread_seconds
+    is_due = now.seconds >= due or now.unread_seconds <= QUICK_CHECK_SECONDS
+    return Change(starts_reading=True) if is_due else Wait(until=due)
 
 
 def _trusted(lineup: Lineup, now: Situation, entrant: Entrant) -> Entrant:

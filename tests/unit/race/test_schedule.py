@@ -8,7 +8,7 @@ import pytest
 from solver_auto.engines.answer import FAILED, NO_OPTIMUM, REFUSED, SOLVED, STOPPED, Answer
 from solver_auto.learner.simulator import simulate
 from solver_auto.race.lane import Lane
-from solver_auto.race.lineup import Entrant, LazyEntrants, Lineup
+from solver_auto.race.lineup import HEAD_START_SECONDS, Entrant, LazyEntrants, Lineup
 from solver_auto.race.schedule import CHALLENGER, GRACE_SECONDS, OVERDRAWN, Change, Room, Situation, Wait, next_action
 
 SPACE = {"parameters": {name: {"values": [0, 1], "default": 0} for name in "abcs"}, "forbidden": []}
@@ -51,8 +51,7 @@ FULL, LATE = {"room": {"has_core": False}}, {"seconds": 2, "seconds_left": -1}
 CAUTIOUS = {"trusted": lambda one: one.configuration | {"s": 1}}
 SLACK = {"lineup": {"slack_seconds": 2}}
 PARALLEL = {"lineup": {"is_parallel": True, "own": entrant("own", start_seconds=10, threads=1)}}
-UNREAD = {"is_unread": True, "lineup": {"may_start_late": True}, "room": {"has_spare_core": False}}
-DEEP = {"lineup": {"revise": lambda features, started: entrant("c")}, "deep_features": {"size": 1}}
+UNREAD = {"unread_seconds": 1, "lineup": {"may_start_late": True}, "room": {"spare_cores": 1}}
 ROWS = {
     "the first entrant starts, room or not": ([], FULL, "+a"),
     "the second waits until it is due": ([A], {"seconds": 0.1}, 0.5),
@@ -61,13 +60,17 @@ ROWS = {
     "or memory": ([A], {"room": {"has_memory": False}}, 10),
     "or beyond the lineup's width": ([A], {"lineup": {"most_lanes": 1}}, 10),
     "the inspector has the last core first": ([A], UNREAD, "read"),
-    "but only once a challenger is due": ([A], UNREAD | {"seconds": 0.1}, 0.5),
-    "which waits for it": ([A], UNREAD | {"is_being_read": True}, 10),
-    "unless there is a core for each": ([A], UNREAD | {"room": {}}, "+b"),
+    "but not within the head start": ([A], UNREAD | {"seconds": 0.001}, HEAD_START_SECONDS),
+    "a challenger waits for it": ([A], UNREAD | {"is_being_read": True}, 10),
+    "unless there is a core for each": ([A], UNREAD | {"room": {"spare_cores": 2}}, "+b"),
     "or the method starts its lanes together": ([A], UNREAD | {"lineup": {}}, "+b"),
     "or it is the own settings": ([A], UNREAD | {"lineup": UNREAD["lineup"] | {"entrants": [OWN.entrant]}}, "+own"),
     "or no lane is left": ([lane("a", "declined")], UNREAD, "+b"),
     "nor does the hatch wait for it": ([A], UNREAD | {"is_being_read": True, "seconds": 10}, "+own"),
+    "on full cores a slow reading waits": ([A, B], UNREAD | {"room": {}}, 5),
+    "until the race is long beside it": ([A, B], UNREAD | {"room": {}, "seconds": 5}, "read"),
+    "a quick one starts at once": ([A, B], {"unread_seconds": 0.01, "seconds": 0.01}, "read"),
+    "the own settings need none": ([OWN], UNREAD | {"lineup": {"most_lanes": 1}}, NEVER),
     "a winner ends the race": ([lane("a", "won"), B], {}, "finish"),
     "unless others may tie": ([lane("a", "won"), B], SLACK, 3),
     "which they may not beyond the limit": ([lane("a", "won"), B], SLACK | {"seconds_left": 1}, 2),
@@ -100,9 +103,6 @@ ROWS = {
     "and nothing joins them": ([OWN], {"rules_out_tuning": True}, NEVER),
     "to confirm a claim they get all threads": ([lane("a", "doubted"), lane("own", threads=1)], PARALLEL, "-own +own"),
     "once": ([lane("a", "doubted"), lane("own", "lost", threads=1), OWN], PARALLEL, NEVER),
-    "deep features replace the last lane": ([A, B], DEEP, "-b +c"),
-    "but not the own settings": ([A, OWN], DEEP, NEVER),
-    "nor with an untrusted entrant": ([lane("as"), lane("bs")], DEEP | CAUTIOUS, 10),
     "after a signal nothing starts": ([A], {"is_interrupted": True}, NEVER),
     "and a trial is given up": ([A], {"is_interrupted": True, "lineup": {"own": None}}, "finish"),
     "at the limit others get a grace": ([lane("a", "stopped"), B], {"seconds_left": 0}, 1 + GRACE_SECONDS),

@@ -5,7 +5,7 @@ import os
 import time
 
 from ...instances.mip.highs_reader import fill
-from ...instances.mip.linear import Linear
+from ...instances.mip.linear import Linear, read_point
 from ...instances.mip.mps_writer import write_mps
 from ...system import process
 from ...system.intake import Intake
@@ -30,7 +30,7 @@ def solve(task: Task) -> Result:
     values = None
     if found.objective is not None:
         model.names = [f"c{column}" for column in range(len(model.costs) + 1)]
-        values = model.point(engine.solution(folder))[:-1]
+        values = read_point(model.names, engine.solution(folder))[:-1]
     bound = engine.progress(folder).bound if found.bound is None and task.relative_gap else found.bound
     return Result(
         status=_STATUSES[found.status],

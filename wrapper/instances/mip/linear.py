@@ -3,6 +3,7 @@
 import itertools
 import math
 import re
+from operator import mul
 
 from ...core.shapes import Scales
 from ..instance import Content, Unreadable
@@ -49,24 +50,22 @@ class Linear(Content):
         return max([0.0, *forced])
 
     def check(self, solution: bytes, objective: float | None = None) -> bool:
-        point = self.point(solution)
-        return bool(self.rows_at(point)) and self.has_objective(point, objective)
+        point = read_point(self.names, solution)
+        terms = map(mul, self.costs, point, strict=True)
+        return self._is_feasible(point) and has_objective([*terms], self.offset, objective)
 
-    def rows_at(self, point: list[float]) -> tuple[list[float], list[float]] | None:
-        """Each row's activity, and how far that may be off; None if the point is not feasible.
-
-        Its integers are rounded first, since 1e-7 times 1e9 is not 0. So a row of integers alone is checked exactly.
-        """
+    def _is_feasible(self, point: list[float]) -> bool:
+        """Its integers are rounded first, since 1e-7 times 1e9 is not 0. So a row of integers alone is exact."""
         activity, slack, weight = ([0.0] * len(self.row_bounds) for _ in range(3))
         for index, value in enumerate(point):
             if not math.isfinite(value):
-                return None
+                return False
             is_integer = self.is_integer[index]
             if is_integer and abs(value - (value := round(value))) > INTEGRALITY:
-                return None
+                return False
             error, point[index] = (ROUNDING if is_integer else RELATIVE) * abs(value), value
             if not _is_within(value, self.column_bounds[index], ABSOLUTE + error):
-                return None
+                return False
             if value:
                 span = slice(self.starts[index], self.starts[index + 1])
                 for row, coefficient in zip(self.rows[span], self.values[span], strict=True):
@@ -74,28 +73,28 @@ class Linear(Content):
                     slack[row] += error * abs(coefficient)
                     weight[row] += 0 if is_integer else abs(coefficient)
         slack = [one + NOISE + ABSOLUTE * min(size, 1) for one, size in zip(slack, weight, strict=True)]
-        return (activity, slack) if all(map(_is_within, activity, self.row_bounds, slack, strict=True)) else None
+        return all(map(_is_within, activity, self.row_bounds, slack, strict=True))
 
-    def point(self, solution: bytes) -> list[float]:
-        """`solution` has a name, or `#` and an index, and a value on each line."""
-        names = map("#{}".format, range(len(self.names))) if re.match(rb"#\d+ ", solution) else self.names
-        column = {name.encode(): index for index, name in enumerate(names)}
-        point = [0.0] * len(self.names)
-        try:
-            for name, text in (line.rsplit(maxsplit=1) for line in solution.splitlines()):
-                point[column[name.strip()]] = float(text)
-        except KeyError, ValueError:
-            raise Unreadable from None
-        return point
 
-    def has_objective(self, point: list[float], claimed: float | None) -> bool:
-        """Solvers differ on the sign of the constant, and some report a maximum negated."""
-        if claimed is None:
-            return True
-        terms = [cost * value for cost, value in zip(self.costs, point, strict=True)]
-        slack = ABSOLUTE + RELATIVE * (sum(map(abs, terms)) + abs(self.offset))
-        total = math.fsum(terms)
-        return any(abs(abs(total + sign * self.offset) - abs(claimed)) <= slack for sign in (1, 0, -1))
+def read_point(names: list[str], solution: bytes) -> list[float]:
+    """`solution` has a name, or `#` and an index, and a value on each line."""
+    keys = map("#{}".format, range(len(names))) if re.match(rb"#\d+ ", solution) else names
+    column = {key.encode(): index for index, key in enumerate(keys)}
+    point = [0.0] * len(names)
+    try:
+        for name, text in (line.rsplit(maxsplit=1) for line in solution.splitlines()):
+            point[column[name.strip()]] = float(text)
+    except KeyError, ValueError:
+        raise Unreadable from None
+    return point
+
+
+def has_objective(terms: list[float], offset: float, claimed: float | None) -> bool:
+    """Solvers differ on the sign of the constant, and some report a maximum negated."""
+    if claimed is None:
+        return True
+    total, slack = math.fsum(terms), ABSOLUTE + RELATIVE * (sum(map(abs, terms)) + abs(offset))
+    return any(abs(abs(total + sign * offset) - abs(claimed)) <= slack for sign in (1, 0, -1))
 
 
 def _is_within(value: float, bounds: tuple[float, float], slack: float) -> bool:

@@ -54,7 +54,6 @@ class Mip(Instance):
 
     def load(self) -> Content:
         from .content import Model
-        from .duality import LinearProgram
 
         if self._path.endswith(".nl"):
             from .nl import read_nl
@@ -67,7 +66,9 @@ class Mip(Instance):
         if self.reads_as_cbc and self.is_strict:
             require_plain(self._path)
         highs = read_as_cbc(self._path) if self.reads_as_cbc else read_with_highs(self._path)
-        model = fill(LinearProgram(highs, PROOF_SECONDS + self.check_seconds) if self.is_lp else Model(), highs)
+        if self.is_lp:
+            from .duality import LinearProgram
+        model = LinearProgram(highs, PROOF_SECONDS + self.check_seconds) if self.is_lp else fill(Model(), highs)
         model.sense = self.sense or model.sense
         return model
 

@@ -5,8 +5,8 @@ import json
 import math
 from collections.abc import Iterator
 
-from ...core.shapes import Configuration, Features, Preset
-from ...core.space import allows, every_configuration, permitted
+from ...core.shapes import Configuration, Preset
+from ...core.space import every_configuration, permitted
 from ..chooser import Chooser, Context, Pick
 from ..embedding import expand, position
 
@@ -25,9 +25,6 @@ LONE_OWN_CHANCE = 1 / 3  # On one lane such a run takes a whole call, so these a
 LEAST_RACING_GAIN = 1.08  # Lanes slow each other by about this much, through the caches and the memory that they share.
 OVERRUN_DEVIATIONS = 2  # Few sound picks take this many standard deviations longer than predicted.
 SHORTEST_SOLO_SECONDS = 1.0  # Threads do little for a solve that ends near its root.
-DEEP_SECONDS = 0.1  # What deep features are taken to cost before it has been measured.
-DEEP_SHARE = 0.02  # Of a solve's time: what may be spent on deep features to find out whether they help.
-SWITCH_GAIN = 0.2  # In log seconds: what they must promise before a lane's work is thrown away.
 TRIVIAL_SECONDS = 0.035  # A second lane and the check of a tuned answer cost too much of a shorter solve.
 READING_CHECKS = 2.5  # A solve that takes less than this many checks is mostly reading, which tuning does not shorten.
 UNFAMILIAR_ERROR = 2.5  # In log seconds: how much wider an interval is, each way, on an unfamiliar instance.
@@ -38,7 +35,7 @@ CONFIRMING, TOO_SHORT = "most answers here need confirming", "it may be too shor
 class HardnessChooser(Chooser):
     PLAN_FIELDS = Chooser.PLAN_FIELDS + (
         " basis level paces errors idle_seconds spread own_races confirming entries neighbours"
-        " quarantined_presets winners winning_configurations deep_seconds solo_cost safe_seconds"
+        " quarantined_presets winners winning_configurations solo_cost safe_seconds"
     )
 
     def __init__(self, plan: Plan | None, context: Context) -> None:
@@ -47,11 +44,10 @@ class HardnessChooser(Chooser):
         self._is_familiar = self._does_own_suffice = False
         self._past_winner: Configuration | None = None
         late_seconds = TRIVIAL_SECONDS if context.check_seconds > TRIVIAL_SECONDS else 0.0
-        deep_seconds = (DEEP_SECONDS + context.check_seconds) / DEEP_SHARE
         if plan:
             self._point = expand(plan["basis"], context.features)
-            self._log_own = min(math.sumprod(plan["level"], self._point) + plan["paces"].get(context.host, 0), 20)
-            self._means = [math.sumprod(entry["effect"], self._point) for entry in plan["entries"]]
+            self._log_own = min(self._here(plan["level"]) + plan["paces"].get(context.host, 0), 20)
+            self._means = [self._here(entry["effect"]) for entry in plan["entries"]]
             check_share = plan.get("check_seconds", 0) / math.exp(self._log_own)
             self._means = [
                 math.log(math.exp(mean) + check_share * bool(entry["configuration"]))
@@ -61,20 +57,21 @@ class HardnessChooser(Chooser):
         if plan and self._is_familiar:
             self.usual_seconds = seconds = math.exp(self._log_own + min(self._means))
             self.overrun_seconds = plan["idle_seconds"] + seconds * math.exp(OVERRUN_DEVIATIONS * plan["spread"])
-            self.needs_confirming = math.sumprod(plan["confirming"], self._point) > 0
+            self.needs_confirming = self._here(plan["confirming"]) > 0
             self.safe_seconds = math.inf if plan["safe_seconds"] is None else plan["safe_seconds"]
             over_first, over_own = plan.get("racing_gain") or math.inf, plan.get("gain_over_own") or math.inf
             if min(over_first, over_own) < LEAST_RACING_GAIN and self.may_start_late and not self.chance(RETEST_CHANCE):
                 self.alone_seconds, self._does_own_suffice = self.overrun_seconds, over_own < LEAST_RACING_GAIN
-            worth = (plan["deep_seconds"] or DEEP_SECONDS + context.check_seconds) / DEEP_SHARE
-            deep_seconds = 0 if seconds > worth else worth
             trivial = TRIVIAL_SECONDS + READING_CHECKS * context.check_seconds
             late_seconds = plan["idle_seconds"] + trivial if math.exp(self._log_own) < trivial else 0.0
         if plan and (past := plan["winners"].get(context.fingerprint)):
             self._past_winner = json.loads(plan["winning_configurations"][past[0]])
             self.overrun_seconds = max(self.overrun_seconds, 2 * past[1])
         self.late_seconds = late_seconds if self.may_start_late else 0.0
-        self.deep_seconds = deep_seconds if context.options.features == "tiered" else math.inf
+
+    def _here(self, coefficients: list[float]) -> float:
+        """A plan of format 1 may have further coefficients, for features that no call computes."""
+        return math.sumprod(coefficients[: len(self._point)], self._point)
 
     def is_familiar(self) -> bool:
         return self._is_familiar
@@ -134,7 +131,7 @@ class HardnessChooser(Chooser):
         lead = next(order)
         lanes = [entries[lead]["configuration"]]
         if self.context.random:
-            is_unproven = math.sumprod(plan["own_races"], self._point) < OWN_RACES
+            is_unproven = self._here(plan["own_races"]) < OWN_RACES
             is_unproven &= not is_lone or self.chance(LONE_OWN_CHANCE)
             is_doubtful = self._sampled(plan, TEMPERING if is_lone else 1)[lead] > 0  # A second lane risks less.
             if is_unproven or is_doubtful or not self._is_familiar:
@@ -145,9 +142,8 @@ class HardnessChooser(Chooser):
     def _sampled(self, plan: Plan, tempering: float = TEMPERING) -> list[float]:
         """Each entry's log seconds over those of the caller's own settings, under one posterior draw."""
         draw = self.index_below(len(plan["entries"][0]["draws"]))
-        point = self._point
         return [
-            mean + tempering * (math.sumprod(entry["draws"][draw], point) - math.sumprod(entry["effect"], point))
+            mean + tempering * (self._here(entry["draws"][draw]) - self._here(entry["effect"]))
             for mean, entry in zip(self._means, plan["entries"], strict=True)
         ]
 
@@ -166,13 +162,3 @@ class HardnessChooser(Chooser):
         best = min(self._means)
         handicaps = [(mean - best) / plan["spread"] for mean in self._means]
         return by_neighbours(plan["neighbours"], place(plan["basis"], self.context.features), handicaps)
-
-    def revise(self, deep_features: Features, started: list[Configuration]) -> Configuration | None:
-        if not self._plan:
-            return None
-        entries = self._plan["entries"]
-        point = expand(self._plan["basis"], self.context.features, deep_features)
-        means = [math.sumprod(entry["effect"], point) for entry in entries]
-        to_beat = min((m for m, e in zip(means, entries, strict=True) if e["configuration"] in started), default=0)
-        best = entries[means.index(min(means))]["configuration"]
-        return best if min(means) < to_beat - SWITCH_GAIN and allows(self.context.space, best) else None

@@ -72,7 +72,6 @@ def replan(snapshot: Snapshot, solver: Solver, space: Space, rng: Random) -> Pla
     is_safe = len(recent) >= FEWEST_SAFE_CALLS and all(
         any(lane["outcome"] == "won" for lane in race["lanes"]) for race in recent
     )
-    costs = [race["deep_seconds"] for race in races if "deep_seconds" in race]
     confirming = [1 if race["status"] == NO_OPTIMUM else -CONFIRMING_ODDS for race in races]
     # Among unrelated algorithms, none tells anything about another, which is what the model is for.
     regions = model.embedding["regions"]
@@ -101,7 +100,6 @@ def replan(snapshot: Snapshot, solver: Solver, space: Space, rng: Random) -> Pla
         "neighbours": outlines.for_plan(memory.get("outlines", []) if is_varied else [], model.embedding, pool),
         "winners": past_winners,
         "winning_configurations": winning_configurations,
-        "deep_seconds": float(np.median(costs)) if costs else 0.0,
         "solo_cost": _solo_cost(model, effects[0], races, memory.get("solos", [])),
         "safe_seconds": max(race["wall_seconds"] for race in recent) if is_safe else None,
         "racing_gain": racing_gain,

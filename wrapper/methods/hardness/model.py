@@ -23,9 +23,9 @@ from .terms import Array
 
 DRAWS = 8  # From the posterior, for each member of the pool.
 
-# Prior standard deviations for each part of the embedding: constant, features, regions, deep regions.
-LEVEL_SD = (2.0, 0.25, 1.0, 0.0)  # In log seconds.
-EFFECT_SD = (0.6, 0.1, 0.8, 0.5)  # As shares of the prior's.
+# Prior standard deviations for each part of the embedding: constant, features, regions.
+LEVEL_SD = (2.0, 0.25, 1.0)  # In log seconds.
+EFFECT_SD = (0.6, 0.1, 0.8)  # As shares of the prior's.
 HOST_SD = 0.5  # In log seconds: how far hosts differ in speed.
 DRIFT_SD = 0.3  # Likewise, for what has changed of late.
 DRIFT_RACES = 40  # How many races count as recent.
@@ -46,13 +46,9 @@ class Hardness:
     ) -> None:
         self.prior, self.idle_seconds = prior, idle_seconds
         self.embedding = lay_out(races)
-        self.points = np.array([expand(self.embedding, race["features"], race.get("deep_features")) for race in races])
-        parts = [
-            1,
-            len(self.embedding["mean"]),
-            *(len(self.embedding[k]["centres"]) for k in ("regions", "deep_regions")),
-        ]
-        self.region_columns = slice(sum(parts[:2]), sum(parts[:3]))
+        self.points = np.array([expand(self.embedding, race["features"]) for race in races])
+        parts = [1, len(self.embedding["mean"]), len(self.embedding["regions"]["centres"])]
+        self.region_columns = slice(-parts[-1], None)
         self._mean = np.zeros((prior.terms.size, sum(parts)))
         self._mean[:, 0], self._mean[:, self.region_columns] = (
             prior.mean,

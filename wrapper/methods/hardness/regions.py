@@ -16,19 +16,18 @@ def lay_out(races: list[Record]) -> Embedding:
         "mean": points.mean(axis=0).round(3).tolist(),
         "spread": points.std(axis=0).round(3).tolist(),
         "regions": cluster(names, points),
-        "deep_regions": cluster(*positions([race["deep_features"] for race in races if race.get("deep_features")])),
     }
 
 
 def positions(features: list[Features]) -> tuple[list[str], Array]:
-    names = sorted(features[-1]) if features else []
+    names = sorted(features[-1])
     return names, np.array([position(names, one) for one in features])
 
 
 def cluster(names: list[str], points: Array, radius: float = RADIUS, most: int = MOST_REGIONS) -> Regions:
     """Split off the farthest point until all are near a centre. Importing scikit-learn would cost thirty fits."""
-    centres = points.mean(axis=0, keepdims=True) if len(points) else points
-    for _ in range(most - 1 if len(points) else 0):
+    centres = points.mean(axis=0, keepdims=True)
+    for _ in range(most - 1):
         nearest = distances(points, centres).min(axis=1)
         if nearest.max() <= radius:
             break

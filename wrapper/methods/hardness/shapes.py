@@ -38,7 +38,6 @@ class Plan(TypedDict):
     neighbours: list[Neighbour]  # Empty where the model alone does better.
     winners: dict[str, tuple[int, float]]  # By fingerprint: a place in the next list, and its seconds.
     winning_configurations: list[str]  # As JSON.
-    deep_seconds: float  # What the deep features cost.
     solo_cost: list[float]  # Log seconds of one lane with all threads over a race: mean and standard deviation.
     safe_seconds: float | None  # If all recent calls were answered, the longest of them.
     racing_gain: NotRequired[float | None]  # How many times as fast recent races were as their first lanes alone,
