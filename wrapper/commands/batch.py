@@ -1,7 +1,6 @@
 """`solver-auto batch`."""
 
 import contextlib
-import math
 import os
 import sys
 from collections.abc import Iterator, Sequence
@@ -21,7 +20,7 @@ from ..jobs.backlog import Backlog, Claim, Row
 from ..jobs.job import Done, Job
 from ..jobs.workers import OUT, start_workers
 from ..learner.ordering import ordered
-from ..methods.embedding import expand
+from ..methods.embedding import evaluate, expand
 from ..methods.registry import read_plan
 from . import options
 from .lookup import arguments_for, dialect_of, home_of, main_workload
@@ -97,7 +96,7 @@ def _keys(paths: list[Path], order: str, instance_format: str, solver: str, sett
             if order == "size" or (order == "predicted" and not (plan and "level" in plan)) or not Path(path).is_file():
                 keys[path] = plain_bytes(path)
             elif plan:
-                keys[path] = math.sumprod(plan["level"], expand(plan["basis"], look_at(instance_format, path).features))
+                keys[path] = evaluate(plan["level"], expand(plan["basis"], look_at(instance_format, path).features))
             elif order in (features := look_at(instance_format, path).features):
                 keys[path] = features[order]
             else:

@@ -23,6 +23,10 @@ def is_compressed(path: str) -> bool:
     return path.endswith(tuple(_MODULES))
 
 
+def is_lp_format(path: str) -> bool:
+    return path.removesuffix(".gz").endswith(".lp")
+
+
 def open_instance(path: str, head: bytes | None = None) -> io.BufferedIOBase:
     """With `head`, as if a compressed file ended there."""
     if not (module := _MODULES.get(os.path.splitext(path)[1])):

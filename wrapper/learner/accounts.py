@@ -7,11 +7,13 @@ settings alone. These *yardsticks* keep the model's idea of them true, and with 
 import math
 from collections import defaultdict
 from collections.abc import Iterable
+from typing import Any
 
 from ..core.shapes import LaneRecord, Record, Snapshot, Tally
 from ..engines.answer import FAILED, KILLED, REFUSED, STOPPED
 from ..methods.chooser import YARDSTICK
 from ..methods.evidence import answer_seconds, cpu_seconds, gap, is_own, prediction_error
+from ..state.snapshots import View
 
 MOST_RECENT = 20
 MOST_MOMENTS = 120
@@ -38,6 +40,21 @@ def add(tallies: Iterable[Tally]) -> Tally:
 
 def whole_tally(snapshot: Snapshot) -> Tally:
     return add([snapshot["tally"], *snapshot["merged"].values()])
+
+
+def ledger(seen: View) -> Any:
+    """With the view's records added."""
+    book = seen.snapshot or {"folded": [], "counts": {}, "recent": [], "retired": {}}
+    for record in seen.records.values():
+        if "reason" in record:
+            counts = book["counts"].setdefault(record["solver"], {})
+            counts[record["reason"]] = counts.get(record["reason"], 0) + 1
+        elif "reused" in record:
+            reused = book.setdefault("reused", {})
+            reused[record["solver"]] = reused.get(record["solver"], 0) + 1
+        else:
+            book["retired"] = add([book["retired"], whole_tally(record)])
+    return book
 
 
 def count(snapshot: Snapshot, record: Record) -> None:

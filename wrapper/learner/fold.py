@@ -4,7 +4,6 @@ import contextlib
 import traceback
 from collections.abc import Callable, Collection
 from random import Random
-from typing import Any
 
 from ..core.shapes import Preset, Record, Snapshot, Solver, Workload
 from ..core.space import for_lp
@@ -13,7 +12,7 @@ from ..methods.registry import read_plan
 from ..state import files, snapshots, upkeep
 from ..state.home import LEDGER, Home
 from . import accounts
-from .planner import absorb, new_snapshot, replan
+from .planner import absorb, replan
 
 MOST_RELATIVES = 8
 MOST_AT_ONCE = 2000  # Records of one workload, so that a backlog does not have to fit in memory.
@@ -57,23 +56,8 @@ def log_failure(home: Home) -> None:
         files.replace(home.log, traceback.format_exc().encode(errors="replace"))
 
 
-def ledger(seen: snapshots.View) -> Any:
-    """With the view's records added."""
-    book = seen.snapshot or {"folded": [], "counts": {}, "recent": [], "retired": {}}
-    for record in seen.records.values():
-        if "reason" in record:
-            counts = book["counts"].setdefault(record["solver"], {})
-            counts[record["reason"]] = counts.get(record["reason"], 0) + 1
-        elif "reused" in record:
-            reused = book.setdefault("reused", {})
-            reused[record["solver"]] = reused.get(record["solver"], 0) + 1
-        else:
-            book["retired"] = accounts.add([book["retired"], accounts.whole_tally(record)])
-    return book
-
-
 def _fold_ledger(home: Home, names: list[str]) -> None:
-    while not snapshots.commit(home, seen := snapshots.view(home, LEDGER, names), ledger(seen)):
+    while not snapshots.commit(home, seen := snapshots.view(home, LEDGER, names), accounts.ledger(seen)):
         pass
 
 
@@ -89,7 +73,7 @@ def update(
         if snapshot is None:
             if not records:
                 return []
-            snapshot = new_snapshot(records[0]["workload"], _inheritance(home, records[0]["workload"]))
+            snapshot = snapshots.new_snapshot(records[0]["workload"], _inheritance(home, records[0]["workload"]))
         for record in records:
             absorb(snapshot, record)
         workload, solver = snapshot["workload"], fitted_solver(home, snapshot)

@@ -21,7 +21,7 @@ from ..methods import strategies
 from ..state import files, snapshots
 from ..state.home import LEDGER, Home, key_of
 from .fold import update
-from .planner import absorb, learn_from, new_snapshot, quarantine
+from .planner import absorb, learn_from, quarantine
 
 _MALFORMED = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
 
@@ -31,7 +31,7 @@ def bundle(home: Home) -> dict[str, Any]:
     for key in sorted({*home.names(home.workloads), *pending} - {LEDGER}):
         seen = snapshots.view(home, key, pending[key])
         if records := [*seen.records.values()] or seen.snapshot:
-            snapshot = seen.snapshot or new_snapshot(records[0]["workload"], [])
+            snapshot = seen.snapshot or snapshots.new_snapshot(records[0]["workload"], [])
             snapshot["origin"] = snapshot["origin"] if seen.snapshot else records[0]["id"]
             for record in seen.records.values():
                 absorb(snapshot, record)
@@ -76,7 +76,7 @@ def _merge_workload(home: Home, theirs: Snapshot, settings: Settings, rng: Rando
             load_solver(workload["solver"], binary, home, environment)
 
     def combined(ours: Snapshot | None) -> Snapshot:
-        snapshot = ours or new_snapshot(workload, [])
+        snapshot = ours or snapshots.new_snapshot(workload, [])
         known, since = {race["id"] for race in snapshot["races"]}, snapshot["memory"].setdefault("merged_until", {})
         for race in copy.deepcopy(theirs["races"]):
             # What an earlier merge brought may have left our window since.

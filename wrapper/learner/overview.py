@@ -11,8 +11,6 @@ from ..core.shapes import Snapshot
 from ..state import files, history, snapshots, upkeep
 from ..state.home import LEDGER, MOST_WAITING, Home
 from . import accounts, advice
-from .fold import ledger
-from .planner import new_snapshot
 
 MOST_SEARCHED = 200  # Of the last calls, for one that could not find its solver.
 
@@ -75,7 +73,7 @@ class Overview:
 def overview(home: Home, workload_name: str | None = None) -> Overview:
     killed = dict(upkeep.killed_calls(home))
     pending = snapshots.pending(home)
-    found = Overview(home, [], ledger(snapshots.View(LEDGER, 0, None, {})), _damage(home), workload_name)
+    found = Overview(home, [], accounts.ledger(snapshots.View(LEDGER, 0, None, {})), _damage(home), workload_name)
     for key in sorted({*home.names(home.workloads), *pending, *(name.partition(".")[0] for name in killed)}):
         try:
             seen = snapshots.view(home, key, pending[key])
@@ -87,9 +85,9 @@ def overview(home: Home, workload_name: str | None = None) -> Overview:
             one for name, one in killed.items() if name.startswith(key) and os.path.exists(home.marker_path(one))
         ]
         if key == LEDGER:
-            found.ledger = ledger(seen)
+            found.ledger = accounts.ledger(seen)
         elif seen.snapshot or records:
-            snapshot = seen.snapshot or new_snapshot(records[0]["workload"], [])
+            snapshot = seen.snapshot or snapshots.new_snapshot(records[0]["workload"], [])
             for record in records:
                 accounts.count(snapshot, record)
             if workload_name in (None, snapshot["workload"]["name"]):

@@ -1,10 +1,9 @@
 """From one workload's snapshot and new records to its next snapshot and plan. Nothing here touches the state folder."""
 
-import os
 from random import Random
 from typing import Any, Protocol
 
-from ..core.shapes import Briefing, Configuration, Preset, Record, Snapshot, Solver, Space, Steering, Workload
+from ..core.shapes import Briefing, Configuration, Record, Snapshot, Solver, Space, Steering
 from ..core.space import allows, contenders, normalise, tunable
 from ..methods.evidence import observations
 from ..methods.hardness import learner as hardness
@@ -20,25 +19,6 @@ MOST_LANES = 720  # In all of them. The time for a fit grows with the cube of th
 TRIES = 3  # How many races a configuration gets that the operator has added.
 OLD_SHARE = 3  # In the oldest third, the long ones are kept longest.
 MOST_QUARANTINED = 500
-
-
-def new_snapshot(workload: Workload, inherited: list[Preset]) -> Snapshot:
-    return {
-        "workload": workload,
-        "origin": os.urandom(6).hex(),
-        "folded": [],
-        "calls": 0,
-        "tally": {},
-        "merged": {},
-        "history": [],
-        "recent": [],
-        "races": [],
-        "pool": [],
-        "inherited": inherited,
-        "quarantine": [],
-        "best": [],
-        "memory": {},
-    }
 
 
 class Method(Protocol):

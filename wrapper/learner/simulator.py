@@ -15,7 +15,8 @@ from ..methods.registry import chooser_for
 from ..race.lane import Lane
 from ..race.lineup import Lineup
 from ..race.schedule import Change, Finish, Room, Situation, next_action
-from .planner import absorb, new_snapshot, replan
+from ..state.snapshots import new_snapshot
+from .planner import absorb, replan
 
 
 def simulate(lineup: Lineup, seconds_of: Callable[[Configuration], float], rng: Random) -> list[Lane]:

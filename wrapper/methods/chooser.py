@@ -98,11 +98,7 @@ class Chooser:
         return most_lanes == 1 and not (self.context.limit_seconds and self._may_reach_limit())
 
     def entrant(self, configuration: Configuration, why: str = "", ahead: Sequence[Configuration] = ()) -> Entrant:
-        """A portfolio's configuration names a solver, and which of that solver's own picks it runs.
-
-        A second pick explores, which is safe and teaches something only if the first is `ahead` of it in the lineup.
-        Otherwise it is that solver's defaults.
-        """
+        """A portfolio's configuration names a solver, and which of that solver's own picks it runs."""
         context = self.context
         entrant = Entrant(
             engine=context.engine,
@@ -116,14 +112,21 @@ class Chooser:
         engine = str(configuration.get(SOLVER, context.engine))
         entrant = entrant.replace(engine=engine, configuration={}, space=None, choice=configuration)
         if configuration and (member := context.member(engine)):
-            *_, pick = itertools.islice(member.picks(len(PICKS)), int(configuration.get(PICK, 1)))
-            is_unaccompanied = PICK in configuration and {SOLVER: engine} not in ahead
-            if is_unaccompanied and member.context.pinned is None and allows(member.context.space, {}):
-                pick = Pick(configuration={})
-            values = member.context.guard(pick.configuration) if member.context.guard else pick.configuration
-            values = values if allows(member.context.space, values) else pick.configuration
+            values = member.values_of(int(configuration.get(PICK, 1)), is_accompanied={SOLVER: engine} in ahead)
             entrant = entrant.replace(configuration=values, space=member.entrant({}).space)
         return entrant.replace(role="own") if engine == context.engine and not entrant.configuration else entrant
+
+    def values_of(self, place: int, is_accompanied: bool) -> Configuration:
+        """As a portfolio's member: its first pick or its second.
+
+        A second pick explores, which is safe and teaches something only behind the first. Alone, it is the defaults.
+        """
+        context = self.context
+        if place > 1 and not is_accompanied and context.pinned is None and allows(context.space, {}):
+            return {}
+        *_, pick = itertools.islice(self.picks(len(PICKS)), place)
+        guarded = context.guard(pick.configuration) if context.guard else pick.configuration
+        return guarded if allows(context.space, guarded) else pick.configuration
 
     def chance(self, probability: float) -> bool:
         return self.context.random is not None and self.context.random() < probability

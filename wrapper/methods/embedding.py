@@ -45,3 +45,8 @@ def expand(embedding: Embedding, features: Features) -> list[float]:
     """A constant, the standardised features, then the memberships of the regions."""
     here = position(embedding["regions"]["names"], features)
     return [1.0, *standardise(embedding, here), *membership(embedding["regions"], here)]
+
+
+def evaluate(coefficients: list[float], point: list[float]) -> float:
+    """A plan of release 0.1.0 may have further coefficients, for features that no call computes. Those count as 0."""
+    return math.sumprod(coefficients[: len(point)], point)

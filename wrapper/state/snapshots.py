@@ -12,6 +12,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ..core.shapes import Preset, Snapshot, Workload
 from ..system import disk
 from . import files, history
 from .home import Home
@@ -26,6 +27,25 @@ class View(NamedTuple):
     generation: int
     snapshot: Any
     records: dict[str, Any]
+
+
+def new_snapshot(workload: Workload, inherited: list[Preset]) -> Snapshot:
+    return {
+        "workload": workload,
+        "origin": os.urandom(6).hex(),
+        "folded": [],
+        "calls": 0,
+        "tally": {},
+        "merged": {},
+        "history": [],
+        "recent": [],
+        "races": [],
+        "pool": [],
+        "inherited": inherited,
+        "quarantine": [],
+        "best": [],
+        "memory": {},
+    }
 
 
 def pending(home: Home) -> dict[str, list[str]]:

@@ -7,8 +7,8 @@ from collections.abc import Callable, Sequence
 from ...core.exits import StepAside
 from ...core.shapes import Configuration, Solver
 from ...core.space import START
+from ...instances.compressed import is_lp_format
 from ...instances.instance import Instance
-from ...instances.mip.highs_reader import is_lp_format
 from ...system.intake import Intake
 from ..answer import DECLINED, DECLINED_CODE, Answer
 from ..dialects.cbc import CbcEngine

@@ -15,9 +15,10 @@ from ...core.exits import StepAside
 from ...core.settings import Settings
 from ...core.shapes import Configuration, Solver
 from ...core.typing import Any
+from ...instances.compressed import is_lp_format
 from ...instances.instance import Unreadable
 from ...instances.mip.cbc_reading import read_as_cbc
-from ...instances.mip.highs_reader import highs_core, is_lp_format, is_mip
+from ...instances.mip.highs_reader import highs_core, is_mip
 from ...system.intake import Intake
 from ..answer import DECLINED_CODE
 from . import cbc_files

@@ -4,9 +4,9 @@ import operator
 import re
 
 from ...core.typing import Any
-from ..compressed import open_instance
+from ..compressed import is_lp_format, open_instance
 from ..instance import Unreadable
-from .highs_reader import highs_core, is_lp_format, quiet_highs
+from .highs_reader import highs_core, quiet_highs
 
 SMALLEST_COEFFICIENT = 1e-12  # HiGHS drops smaller ones.
 _HARMLESS = r"below tolerance of|inconsistent bounds"

@@ -6,9 +6,9 @@ is the one that counts, so it alone answers a file outside this part.
 
 import re
 
+from ..compressed import is_lp_format
 from ..instance import Unreadable
 from .cbc_reading import read_text
-from .highs_reader import is_lp_format
 
 _NUMBER = rb"\d++\.?+\d*+(?:[eE][-+]?+\d++)?+"  # In an LP file, cbc takes .5 for a name.
 

@@ -11,10 +11,6 @@ from .linear import Linear
 CORE = "highspy._core"
 
 
-def is_lp_format(path: str) -> bool:
-    return path.removesuffix(".gz").endswith(".lp")
-
-
 def highs_core() -> Any:
     """The compiled module alone. Its package imports numpy, which takes ten times as long."""
     if CORE not in sys.modules:

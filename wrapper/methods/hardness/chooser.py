@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from ...core.shapes import Configuration, Preset
 from ...core.space import every_configuration, permitted
 from ..chooser import Chooser, Context, Pick
-from ..embedding import expand, position
+from ..embedding import evaluate, expand, position
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -46,8 +46,8 @@ class HardnessChooser(Chooser):
         late_seconds = TRIVIAL_SECONDS if context.check_seconds > TRIVIAL_SECONDS else 0.0
         if plan:
             self._point = expand(plan["basis"], context.features)
-            self._log_own = min(self._here(plan["level"]) + plan["paces"].get(context.host, 0), 20)
-            self._means = [self._here(entry["effect"]) for entry in plan["entries"]]
+            self._log_own = min(evaluate(plan["level"], self._point) + plan["paces"].get(context.host, 0), 20)
+            self._means = [evaluate(entry["effect"], self._point) for entry in plan["entries"]]
             check_share = plan.get("check_seconds", 0) / math.exp(self._log_own)
             self._means = [
                 math.log(math.exp(mean) + check_share * bool(entry["configuration"]))
@@ -57,7 +57,7 @@ class HardnessChooser(Chooser):
         if plan and self._is_familiar:
             self.usual_seconds = seconds = math.exp(self._log_own + min(self._means))
             self.overrun_seconds = plan["idle_seconds"] + seconds * math.exp(OVERRUN_DEVIATIONS * plan["spread"])
-            self.needs_confirming = self._here(plan["confirming"]) > 0
+            self.needs_confirming = evaluate(plan["confirming"], self._point) > 0
             self.safe_seconds = math.inf if plan["safe_seconds"] is None else plan["safe_seconds"]
             over_first, over_own = plan.get("racing_gain") or math.inf, plan.get("gain_over_own") or math.inf
             if min(over_first, over_own) < LEAST_RACING_GAIN and self.may_start_late and not self.chance(RETEST_CHANCE):
@@ -68,10 +68,6 @@ class HardnessChooser(Chooser):
             self._past_winner = json.loads(plan["winning_configurations"][past[0]])
             self.overrun_seconds = max(self.overrun_seconds, 2 * past[1])
         self.late_seconds = late_seconds if self.may_start_late else 0.0
-
-    def _here(self, coefficients: list[float]) -> float:
-        """A plan of format 1 may have further coefficients, for features that no call computes."""
-        return math.sumprod(coefficients[: len(self._point)], self._point)
 
     def is_familiar(self) -> bool:
         return self._is_familiar
@@ -131,7 +127,7 @@ class HardnessChooser(Chooser):
         lead = next(order)
         lanes = [entries[lead]["configuration"]]
         if self.context.random:
-            is_unproven = self._here(plan["own_races"]) < OWN_RACES
+            is_unproven = evaluate(plan["own_races"], self._point) < OWN_RACES
             is_unproven &= not is_lone or self.chance(LONE_OWN_CHANCE)
             is_doubtful = self._sampled(plan, TEMPERING if is_lone else 1)[lead] > 0  # A second lane risks less.
             if is_unproven or is_doubtful or not self._is_familiar:
@@ -143,7 +139,7 @@ class HardnessChooser(Chooser):
         """Each entry's log seconds over those of the caller's own settings, under one posterior draw."""
         draw = self.index_below(len(plan["entries"][0]["draws"]))
         return [
-            mean + tempering * (self._here(entry["draws"][draw]) - self._here(entry["effect"]))
+            mean + tempering * (evaluate(entry["draws"][draw], self._point) - evaluate(entry["effect"], self._point))
             for mean, entry in zip(self._means, plan["entries"], strict=True)
         ]
 
