@@ -16,6 +16,10 @@ signal.signal(signal.SIGTSTP, signal.SIG_DFL)
 @pytest.fixture
 def shim(request, tmp_path, tmp_path_factory):
     shim = Shim(*request.param, tmp_path, tmp_path_factory.getbasetemp() / "surveys")
+    if marker := request.node.get_closest_marker("surveyed"):
+        shim.take_earlier_survey()
+        if not marker.kwargs.get("with_learner"):
+            shim.keep_learner_away()
     yield shim
     # The fallback hides bugs from the caller, so look for them here.
     counted = str(overview(Home(str(shim.home), writable=False)).ledger["counts"])

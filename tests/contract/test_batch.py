@@ -17,6 +17,7 @@ from support.proofs import satisfies
 from support.selection import any_one, each_once
 from support.solvers import EVERY, MIP, SAT
 
+pytestmark = pytest.mark.surveyed(with_learner=True)
 OPERATOR = SCRIPTS / "solver-auto"
 # Each solve is noted. From the third on, they wait for the file `go`.
 GATED = """for last; do :; done; case $last in --*|*/sample.cnf) exec "$real" "$@";; esac  # A worker's survey.

@@ -11,13 +11,13 @@ from support.solvers import GLPSOL, MIP
 
 TUNED_LP = {"glpsol": [WARM, {"pricing": "nosteep"}], "cplex": [{"lpmethod": 4}, {"lpmethod": 1}]}
 each_kind = pytest.mark.parametrize("kind", KINDS)
-pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning")
+pytestmark = [pytest.mark.surveyed, pytest.mark.filterwarnings("ignore::DeprecationWarning")]
 
 
 def compare(shim, monkeypatch, caller, kind):
     enter(shim, monkeypatch)
     expected_status, expected = caller(shim.kind.name, shim.binary, kind)
-    # From empty state, then with random configurations. Each run to a limit takes seconds, so there is one.
+    # With nothing learned, then with random configurations. Each run to a limit takes seconds, so there is one.
     for attempt in range(1 if kind == "limited" else 2):
         if attempt and "problem" in (workload := shim.races()[-1]["workload"]):
             shim.force(TUNED_LP.get(shim.kind.name, [WARM, {"presolve": "off"}]), workload["pinned"], is_lp=True)

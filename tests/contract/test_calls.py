@@ -17,7 +17,7 @@ from support.harness import wait_until
 from support.selection import each_once
 from support.solvers import EVERY
 
-pytestmark = each_once(EVERY)
+pytestmark = [pytest.mark.surveyed(with_learner=True), each_once(EVERY)]
 
 
 @pytest.mark.parametrize("kind", ["feasible", "infeasible"])
@@ -162,6 +162,7 @@ def test_a_leftover_child_does_not_hold_the_callers_pipe(shim):
 
 
 def test_off_is_the_real_solver_and_keeps_no_state(shim):
+    shim.forget_state()
     shim.agrees(*shim.arguments("feasible"), env={"SOLVER_AUTO_MODE": "off"})
     assert not shim.home.exists()
 

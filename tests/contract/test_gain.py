@@ -11,6 +11,8 @@ from support.pages import Page
 from support.selection import any_one, each_once
 from support.solvers import MIP, SAT
 
+pytestmark = pytest.mark.surveyed
+
 
 def compare(shim, *arguments, **options):
     ended = shim.operator("compare", "--json", *arguments, **options)

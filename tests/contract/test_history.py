@@ -4,11 +4,14 @@ import csv
 import json
 import re
 
+import pytest
+
 from solver_auto.state import history
 from support.pages import Page
 from support.selection import any_one, each_once
 from support.solvers import EVERY, SAT
 
+pytestmark = pytest.mark.surveyed
 LABEL = '=site 17 <b>\x1b[2J "é"'
 
 

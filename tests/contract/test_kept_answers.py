@@ -13,6 +13,7 @@ from support.proofs import refutes
 from support.selection import any_one, each_once
 from support.solvers import GLPSOL, MIP, SAT
 
+pytestmark = pytest.mark.surveyed
 LOGGED = {"highs": ["--options_file", "options"], "scip": ["-l", "run.log"]}
 
 

@@ -13,6 +13,7 @@ from solver_auto.core.space import WARM
 from support.selection import each, each_once
 from support.solvers import GLPSOL, MIP
 
+pytestmark = pytest.mark.surveyed
 with_lp_space = each(MIP, "cbc", "highs")
 with_any_start = each_once([*MIP, GLPSOL], "cbc", "highs", "glpsol")
 SECRET = "customer"

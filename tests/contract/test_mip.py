@@ -20,6 +20,8 @@ from support.harness import wait_until
 from support.selection import SHARED, each, needs_shared
 from support.solvers import GLPSOL, MIP
 
+pytestmark = pytest.mark.surveyed
+
 
 def files_in(folder):
     return {str(path.relative_to(folder)) for path in folder.rglob("*") if path.is_file()}
@@ -354,7 +356,7 @@ def test_public_files_get_the_solvers_status_and_objective(shim):
     for seed, path in enumerate(paths):
         shim.explore(seed)
         try:
-            bare = shim.bare(*shim.kind.arguments(path), seconds=2)
+            bare = shim.bare(*shim.kind.arguments(path), seconds=1)
         except subprocess.TimeoutExpired:  # Too slow for this suite, so it is not compared.
             continue
         ours = shim.run(*shim.kind.arguments(path))

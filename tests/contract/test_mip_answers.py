@@ -13,6 +13,7 @@ from solver_auto.system.intake import Intake
 from support.selection import each
 from support.solvers import GLPSOL, MIP
 
+pytestmark = pytest.mark.surveyed
 # Settings that are known to give a wrong answer or a crash on some model. The first of each switches presolve off.
 HAZARDS = {
     "cbc": [
@@ -57,12 +58,11 @@ HAZARDS = {
 def smuggle(shim, configuration, risky=False):
     """Widen the fitted space by hand, as no profile does, and make one lane run the configuration."""
     shim.force([configuration])
-    (path,) = shim.home.glob(f"cache/{shim.kind.name}-*.json")
-    solver = files.read(path)
+    solver = shim.solver()
     solver["space"]["parameters"] |= {
         name: {"values": [value], "risky": risky} for name, value in configuration.items()
     }
-    files.write(str(path), solver)
+    files.write(str(shim.home / f"cache/{solver['id']}.json"), solver)
     shim.env["SOLVER_AUTO_LANES"] = "1"
 
 

@@ -14,6 +14,8 @@ from support.machines import machine
 from support.selection import any_one, each_once
 from support.solvers import EVERY, GLPSOL, MINISAT, MIP, SAT
 
+pytestmark = pytest.mark.surveyed
+
 
 @each_once([*SAT, MINISAT, *MIP, GLPSOL], "cadical", "minisat", "highs", "glpsol")
 def test_saved_forms_get_the_solvers_own_answer_and_blame_nobody(shim):

@@ -18,6 +18,8 @@ from support.pages import Page
 from support.selection import any_one, each_once
 from support.solvers import EVERY, LOCAL_SEARCH, MIP, SAT
 
+pytestmark = pytest.mark.surveyed
+
 
 def data(shim, *arguments, **options):
     return json.loads(shim.operator(arguments[0], "--json", *arguments[1:], **options).stdout)
@@ -67,7 +69,8 @@ def test_explains_command_repeats_the_winning_run_and_its_file(shim):
 def test_what_export_prints_the_solver_takes_and_add_reads_back(shim):
     shim.keep_learner_away()  # It could change the champion between two exports.
     assert "nothing has been learned" in shim.operator("export", shim.kind.name).stderr
-    shim.run(*shim.arguments("longer"))
+    shim.explore(0)  # A champion must have raced, so it is then a tuned one.
+    shim.run(*shim.arguments("feasible"))
     exported = data(shim, "export", shim.kind.name)
     (shim.work / "champion").write_text(text := shim.operator("export", shim.kind.name).stdout)
     assert shim.kind.name in text.lower().splitlines()[0] and exported["configuration"]

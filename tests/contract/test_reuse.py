@@ -10,6 +10,8 @@ from support.harness import SCRIPTS
 from support.selection import any_one, each_once
 from support.solvers import EVERY, MIP, SAT
 
+pytestmark = pytest.mark.surveyed
+
 
 def counting(shim, room="10MB"):
     """Returns a function that gives how many calls have started the solver."""

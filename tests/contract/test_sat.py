@@ -19,6 +19,8 @@ from support.proofs import refutes, satisfies
 from support.selection import SHARED, each, needs_shared
 from support.solvers import SAT
 
+pytestmark = pytest.mark.surveyed
+
 
 @each(SAT)
 def test_stdin(shim):

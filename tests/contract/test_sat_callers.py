@@ -14,6 +14,7 @@ from support.proofs import refutes, satisfies
 from support.selection import any_one, each
 from support.solvers import MINISAT, SAT
 
+pytestmark = pytest.mark.surveyed
 PORTFOLIO = SCRIPTS / "sat-auto"
 
 

@@ -11,6 +11,8 @@ from support.harness import SCRIPTS, wait_until
 from support.selection import any_one, each_once
 from support.solvers import LOCAL_SEARCH, MIP, SAT
 
+pytestmark = pytest.mark.surveyed
+
 
 def learned_races(shim, calls, arguments):
     shim.keep_learner_away()

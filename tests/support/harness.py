@@ -156,6 +156,13 @@ class Shim:
         newest = max(self.home.glob(f"cache/{self.kind.name}-*.json"), key=lambda path: path.stat().st_mtime_ns)
         return files.read(newest)
 
+    def take_earlier_survey(self):
+        """Start from a state folder that holds only the fitted profile."""
+        if not (earlier := Path(f"{self._memo}-state")).exists():
+            self.solver()
+            shutil.copytree(self.home, earlier)
+        shutil.copytree(earlier, self.home, dirs_exist_ok=True)
+
     def force(self, configurations, pinned=None, level=6.0, is_lp=False):
         """Write a plan that makes calls run these configurations, in this order, for e to the `level` + 2 seconds.
 

@@ -163,7 +163,21 @@ def _status(results):
     """What it said at the end of each pass, against the stopwatch."""
     passes = [one for one in results if one["contender"] in ("ours", "portfolio")]
     rows = [[one["stream"], one["verdict"], f"{speedup([one]):.2f}"] for one in passes]
-    return table(["Stream", "Verdict", "Speed-up"], rows)
+    gains = [one for one in passes if one["stream"] not in (stream.name for stream in STREAMS) and speedup([one]) > 1.1]
+    samples = [[str(count), *_sampled_whole_runs(gains, count)] for count in (2, 4, 8, 16) if gains]
+    head = f"Whole runs of the own settings, on {len(gains)} passes that gain", "Within 25%", "Added to 40 calls"
+    return "\n".join([table(["Stream", "Verdict", "Speed-up"], rows), table(head, samples)])
+
+
+def _sampled_whole_runs(passes, count):
+    """Had so many calls, taken at random, let the own settings finish: how true their ratio is, and what that costs."""
+    rng, hits, costs = np.random.default_rng(0), [], []
+    for one in passes:
+        (bare,), (ours,) = _calls([one])
+        chosen = rng.permuted(np.tile(np.arange(len(bare)), (1000, 1)), axis=1)[:, :count]
+        hits.append(abs(bare[chosen].sum(axis=1) / ours[chosen].sum(axis=1) / speedup([one]) - 1) <= 0.25)
+        costs.append(1 + count * np.maximum(bare - ours, 0).mean() / (40 * ours.mean()))
+    return f"{np.mean(hits):.0%}", f"{geometric_mean(costs) - 1:.0%}"
 
 
 def _tables(results, streams):

@@ -4,6 +4,7 @@ from array import array
 from random import Random
 
 import highspy
+import numpy as np
 import pytest
 
 from soak.shapes import generate
@@ -87,7 +88,7 @@ def test_only_a_point_that_is_nearly_proved_gets_a_search_for_better_duals(tmp_p
     (path := tmp_path / "model.lp").write_text("Minimize\n obj: 5 x\nSubject To\n c: x >= 1\nEnd\n")
     (instance := Mip(str(path))).is_lp = True
     content, searches = instance.load(), []
-    monkeypatch.setattr(content, "_duals_near", lambda point: searches.append(point) or [5.0])
+    monkeypatch.setattr(content, "_duals_near", lambda point: searches.append(point) or np.array([5.0]))
     assert content.check(b"x 1" + DUALS + array("d", [5.001]).tobytes())
     with pytest.raises(Unreadable):
         content.check(b"x 2" + DUALS + array("d", [5]).tobytes())

@@ -8,12 +8,13 @@ import pytest
 
 from solver_auto.learner.fold import fold
 from solver_auto.learner.overview import overview
-from solver_auto.learner.planner import absorb, new_snapshot, replan
+from solver_auto.learner.planner import absorb, replan
 from solver_auto.learner.simulator import Simulator
 from solver_auto.methods.chooser import YARDSTICK
 from solver_auto.methods.evidence import cpu_seconds
 from solver_auto.state import upkeep
 from solver_auto.state.home import Home, new_id
+from solver_auto.state.snapshots import new_snapshot
 from solver_auto.system import disk
 from support.choosers import configurations, lane_record, make_chooser
 

@@ -9,11 +9,12 @@ import pytest
 
 from solver_auto.core.space import allows, normalise
 from solver_auto.engines.answer import NO_OPTIMUM
-from solver_auto.learner.planner import MOST_RACES, absorb, new_snapshot, replan
+from solver_auto.learner.planner import MOST_RACES, absorb, replan
 from solver_auto.learner.simulator import Simulator
 from solver_auto.methods.hardness.censored import CensoredFit
 from solver_auto.methods.hardness.climbing import TOLL, Climber
 from solver_auto.methods.hardness.terms import Terms, corners
+from solver_auto.state.snapshots import new_snapshot
 from support.choosers import configurations, lane_record, make_chooser
 
 SPACE = {"parameters": {name: {"values": [0, 1], "default": 0} for name in "abcdefgh"}, "forbidden": [{"g": 1, "h": 1}]}
@@ -54,6 +55,16 @@ def simulate(truths, calls, lanes=2, simulator=None, level=0.0):
 
         simulator.race(features, next(FINGERPRINTS), seconds)
     return simulator.plan
+
+
+def test_a_released_plan_with_coefficients_for_deep_features_chooses_as_it_would_without():
+    plan = simulate([(SMALL, {"a": -2, "b": -1})], 10)
+    released = plan | {name: [*plan[name], 5.0] for name in ("level", "own_races", "confirming")}
+    released["entries"] = [
+        entry | {"effect": [*entry["effect"], -index], "draws": [[*draw, index] for draw in entry["draws"]]}
+        for index, entry in enumerate(plan["entries"])
+    ]
+    assert lineup(released, SMALL, 0, 4) == lineup(plan, SMALL, 0, 4)
 
 
 @pytest.mark.parametrize("lanes", [1, 2])

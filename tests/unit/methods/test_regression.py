@@ -11,13 +11,13 @@ from benchmarks import sat_families
 from solver_auto.instances.cnf.dimacs import Cnf
 from solver_auto.instances.cnf.dives import dpll_probes
 from solver_auto.instances.cnf.walk import Saps, correlation_length
-from solver_auto.learner.planner import new_snapshot
 from solver_auto.methods.regression.fitting import build, carry_on
 from solver_auto.methods.regression.learner import candidates, replan
 from solver_auto.methods.regression.options import RegressionOptions
 from solver_auto.methods.regression.polynomial import design, inputs, predict
 from solver_auto.methods.regression.selection import SELECTION_RIDGE, forward_selection, functions
 from solver_auto.methods.strategies import BUILT_IN
+from solver_auto.state.snapshots import new_snapshot
 from support.choosers import configurations, make_chooser
 
 SPACE = {
