@@ -84,6 +84,27 @@ def test_duals_prove_each_optimum_and_no_worse_point(tmp_path):
     assert proved > 50 and refused > 25
 
 
+def test_the_checks_of_an_lp_and_of_a_mip_find_the_same_points_feasible(tmp_path):
+    verdicts, path, rng = [], tmp_path / "model.lp", Random(0)
+    for seed in range(60):
+        path.write_text(generate(seed, is_relaxed=True).as_lp())
+        if not (best := solved(path)):
+            continue
+        (instance := Mip(str(path))).is_lp = True
+        lp, mip = instance.load(), Mip(str(path)).load()
+        highspy.Highs.resetGlobalScheduler(True)
+        for step in (1e-9, 1e-6, 1e-5, 1e-4, 1, float("inf")):
+            pairs = map(bytes.split, best[0].splitlines())
+            point = b"\n".join(b"%s %r" % (name, float(value) + step * rng.uniform(-1, 1)) for name, value in pairs)
+            try:
+                is_feasible = lp.check(point + DUALS)
+            except Unreadable:  # It has got as far as the proof.
+                is_feasible = True
+            assert is_feasible == mip.check(point), (seed, step)
+            verdicts.append(is_feasible)
+    assert verdicts.count(True) > 50 < verdicts.count(False)
+
+
 def test_only_a_point_that_is_nearly_proved_gets_a_search_for_better_duals(tmp_path, monkeypatch):
     (path := tmp_path / "model.lp").write_text("Minimize\n obj: 5 x\nSubject To\n c: x >= 1\nEnd\n")
     (instance := Mip(str(path))).is_lp = True

@@ -66,9 +66,8 @@ class MipEngine(Engine):
         if name in roles or name in tuned:
             return name, roles.get(name, "setting")
         if abbreviated:
-            near = (
-                known for known in {*roles, *tuned} if known.startswith(name.partition("/")[0]) and "*" not in known
-            )
+            start = name.partition("/")[0]
+            near = (known for known in {*roles, *tuned} if known.startswith(start) and "*" not in known)
             found = [known for known in near if _abbreviates(words, known)]
             if len(found) > 1:
                 raise StepAside("ambiguous abbreviation")

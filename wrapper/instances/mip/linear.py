@@ -51,11 +51,12 @@ class Linear(Content):
 
     def check(self, solution: bytes, objective: float | None = None) -> bool:
         point = read_point(self.names, solution)
-        terms = map(mul, self.costs, point, strict=True)
-        return self._is_feasible(point) and has_objective([*terms], self.offset, objective)
+        if not self._is_feasible(point):
+            return False
+        return has_objective([*map(mul, self.costs, point, strict=True)], self.offset, objective)
 
     def _is_feasible(self, point: list[float]) -> bool:
-        """Its integers are rounded first, since 1e-7 times 1e9 is not 0. So a row of integers alone is exact."""
+        """It first rounds the integers in place, as 1e-7 times 1e9 is not 0. So a row of integers alone is exact."""
         activity, slack, weight = ([0.0] * len(self.row_bounds) for _ in range(3))
         for index, value in enumerate(point):
             if not math.isfinite(value):
