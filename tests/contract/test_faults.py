@@ -142,3 +142,14 @@ def test_head_ends_a_long_solve_after_showing_progress(shim):
     ended = shim.execute("bash", "-c", line + " | head -n 2; exit ${PIPESTATUS[0]}")
     assert (ended.returncode, len(ended.stdout.splitlines()), ended.stderr) == (128 + signal.SIGPIPE, 2, "")
     wait_until(lambda: not shim.left_behind())
+
+
+@each_once(MIP, "cbc")
+def test_a_slow_survey_does_not_use_up_the_time_limit(shim):
+    slow = shim.root / "cbc"
+    slow.write_text(
+        f'#!/bin/sh\n[ -e "$0.woke" ] || {{ sleep 2; : >"$0.woke"; }}\nexec {shlex.quote(shim.binary)} "$@"\n'
+    )
+    slow.chmod(0o755)
+    ended = shim.run(*shim.arguments("endless", seconds=2), env={shim.variable: str(slow), "SOLVER_AUTO_LANES": "1"})
+    assert shim.kind.answer(ended.stdout)[0] == "time" and shim.races()[0]["lanes"][0]["cpu_seconds"] > 0.4

@@ -1,5 +1,6 @@
 """From a shim's name and command line to the engine that parses it, and to the instance that it names."""
 
+import math
 import os
 import time
 
@@ -9,6 +10,7 @@ from ..core.shapes import Solver
 from ..engines.discovery import PORTFOLIOS, profile_path
 from ..engines.engine import Engine, dialect
 from ..instances.instance import MOST_BYTES
+from ..methods.chooser import LOOSE_SHARE
 from ..state.home import Home
 from ..system.intake import Intake
 from ..system.scratch import Scratch
@@ -22,9 +24,13 @@ def open_frontend(name: str, binary: list[str], intake: Intake, settings: Settin
     if name in PORTFOLIOS:
         from .portfolio import open_mip, open_sat
 
-        return (open_sat if name == "sat" else open_mip)(binary, intake, settings, home)
-    solver = known_solver(name, binary, home) or _surveyed(name, binary, intake, home)
-    return dialect(solver["dialect"])(solver, binary, intake)
+        frontend = (open_sat if name == "sat" else open_mip)(binary, intake, settings, home)
+    else:
+        solver = known_solver(name, binary, home) or _surveyed(name, binary, intake, home)
+        frontend = dialect(solver["dialect"])(solver, binary, intake)
+    # A survey counts against the time limit, since callers kill a solver that overruns. But it may not use it all up.
+    frontend.began = max(frontend.began, time.monotonic() - LOOSE_SHARE * (frontend.limit_seconds or math.inf))
+    return frontend
 
 
 def _surveyed(name: str, binary: list[str], intake: Intake, home: Home) -> Solver:
