@@ -194,7 +194,8 @@ def test_predict_solves_nothing_and_says_what_it_does_not_know(shim):
 
 @each_once(MIP, "cbc")
 def test_status_gives_the_quality_at_a_limit(shim):
-    shim.run(*shim.arguments("endless", seconds=1))
+    # At a limit of nodes every lane stops by itself. A time limit leaves behind one that a busy machine has slowed.
+    shim.run(shim.write("endless"), "-maxNodes", "400", "-solve")
     (workload,) = shim.status()["workloads"]
     assert workload["saved"] is None and workload["stopped"] == 1
     assert workload["quality"]["gap"] <= workload["quality"]["own_gap"]
