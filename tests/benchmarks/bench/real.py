@@ -63,6 +63,7 @@ REAL_STREAMS = [
     _real("nurses", "scip", is_held_out=True),
     _real("ships", "highs", 12, is_held_out=True),
     _real("cutstock", "highs", limit_seconds=5, is_held_out=True),
+    _real("depots", "cplex", 15, is_held_out=True),
     _real("dispatch", "highs", is_lp=True, is_held_out=True),
     _real("osemosys", "cbc", is_lp=True, is_held_out=True),
     _real("osemosys", "glpsol", is_lp=True),
@@ -79,6 +80,7 @@ LONG_STREAMS = [
     _real("packing-180", "highs", 180, rivals=(), limit_seconds=5),
     _real("osemosys-180", "cbc", 180, rivals=(), is_lp=True, is_held_out=True),
     _real("uc-rts-18h", "highs", 4, rivals=(), limit_seconds=60, gap=0.001),
+    _real("workshop", "highs", 4, rivals=(), limit_seconds=300, is_held_out=True),
 ]
 # Those on which `mip-auto` stands in for cbc, and `sat-auto` for cadical.
 PORTFOLIO_STREAMS = [

@@ -9,6 +9,8 @@ For `dispatch`, CLONE is the folder of the stream `uc-rts-18h`.
 import argparse
 import contextlib
 import fnmatch
+import gzip
+import math
 import re
 import shutil
 import subprocess
@@ -29,8 +31,10 @@ MINIZINC_STREAMS = {
     "ships": ("ship-schedule/ship-schedule.mip.mzn", "*/[345]Ships*"),
     "packing-180": ("2DBinPacking/2DLevelPacking.mzn", "*/Class*_[24]0_*"),
     "cutstock": ("cutstock/cutstock.mzn", "*/type0[1-4]*"),
+    "depots": ("fast-food/fastfood.mzn", "*"),
 }
-COUNT = 30
+MOST_ROWS = {"depots": 1000}  # CPLEX's community edition takes no more.
+COUNT, LONG_COUNT = 30, 180
 
 
 def _run(*words):
@@ -43,6 +47,13 @@ def _check_out(clone, path, commit="HEAD"):
     return copy
 
 
+def _read(path):
+    highs = highspy.Highs()
+    highs.silent()
+    highs.readModel(str(path))
+    return highs
+
+
 def minizinc(clone, folder, count, model, *patterns):
     listing = _run("git", "-C", clone, "ls-tree", "-r", "--name-only", MINIZINC_COMMIT, Path(model).parent).decode()
     chosen = {path for pattern in patterns for path in fnmatch.filter(listing.split(), pattern)}
@@ -51,11 +62,20 @@ def minizinc(clone, folder, count, model, *patterns):
     paths = sorted(path for path in chosen if path.endswith(".dzn"))
     if count > COUNT:  # So that the end of a long stream is like its start.
         Random(0).shuffle(paths)
-    for number, path in enumerate(paths[:count]):
+    for path in paths:
+        if (number := len([*folder.iterdir()])) == count:
+            break
         inputs = [_check_out(clone, one, MINIZINC_COMMIT) for one in (model, path)]
         _run("minizinc", "--compile", "--solver", "org.minizinc.mzn-fzn", "-G", "linear", "--fzn", "flat.fzn", *inputs)
         _run("scip", "-c", "read flat.fzn", "-c", "write genproblem flat.mps", "-c", "quit")
-        shutil.move("flat.mps", folder / f"{number:03}-{Path(path).stem}.mps")
+        if _read("flat.mps").getNumRow() <= MOST_ROWS.get(folder.name, math.inf):
+            shutil.move("flat.mps", folder / f"{number:03}-{Path(path).stem}.mps")
+
+
+def workshop(clone, folder, count):
+    listing = _run("git", "-C", clone, "ls-tree", "-r", "--name-only", "HEAD", "datasets/vary_rhs/series_2")
+    for path in sorted(fnmatch.filter(listing.decode().split(), "*.mps.gz"))[:count]:
+        (folder / Path(path).stem).write_bytes(gzip.decompress(_check_out(clone, path).read_bytes()))
 
 
 def scigrid(clone, folder, count):
@@ -74,10 +94,7 @@ def scigrid(clone, folder, count):
 
 def dispatch(source, folder, count):
     for path in sorted(source.iterdir())[:count]:
-        highs = highspy.Highs()
-        highs.silent()
-        highs.readModel(str(path))
-        relaxation = highs.getLp()
+        relaxation = (highs := _read(path)).getLp()
         relaxation.integrality_ = []
         highs.passModel(relaxation)
         highs.writeModel(str(folder / f"{path.stem}.mps"))
@@ -115,14 +132,13 @@ def logistics(clone, folder, count):
 
 
 if __name__ == "__main__":
-    writers = {writer.__name__: writer for writer in (scigrid, dispatch, osemosys, logistics)}
+    writers = {writer.__name__: writer for writer in (scigrid, dispatch, osemosys, logistics, workshop)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("stream", choices=[*MINIZINC_STREAMS, *writers, "osemosys-180"])
     parser.add_argument("clone", type=lambda text: Path(text).resolve())
     arguments = parser.parse_args()
     (target := FOLDER / arguments.stream).mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as work, contextlib.chdir(work):
-        name, _, count = arguments.stream.partition("-")
-        writers.get(name, minizinc)(
-            arguments.clone, target, int(count or COUNT), *MINIZINC_STREAMS.get(arguments.stream, ())
-        )
+        name = arguments.stream.removesuffix(f"-{LONG_COUNT}")
+        count = COUNT if name == arguments.stream else LONG_COUNT
+        writers.get(name, minizinc)(arguments.clone, target, count, *MINIZINC_STREAMS.get(arguments.stream, ()))
