@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from support.harness import wait_until
+from support.harness import SCRIPTS, wait_until
 from support.selection import any_one, each_once
 from support.solvers import EVERY, SAT
 
@@ -122,3 +122,12 @@ def test_a_call_imports_only_light_modules(shim):
     assert "solver_auto.race.schedule" in ours
     extra = ours - imported("-c", "import " + ", ".join(ALLOWED_IMPORTS))
     assert {name for name in extra if not name.startswith("solver_auto")} == set()
+
+
+@any_one(SAT)
+def test_status_does_not_wait_for_numpy(shim):
+    shim.learn_from(1)
+    ended = shim.execute(sys.executable, "-X", "importtime", SCRIPTS / "solver-auto", "status")
+    assert (
+        "too early" in ended.stdout and "solver_auto.learner.overview" in ended.stderr and "numpy" not in ended.stderr
+    )

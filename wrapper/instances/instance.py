@@ -31,7 +31,7 @@ class Content:
         raise NotImplementedError
 
     def feature_groups(self, size: str) -> Iterator[tuple[str, Features]]:
-        """One of Hutter and Hamadi's sets. They define these for SAT; other formats have their deep features."""
+        """One of Hutter and Hamadi's sets. They define these for SAT; other formats have those of the whole model."""
         yield "structure", self.features()
 
     def feature_set(self, size: str) -> Features:
@@ -43,7 +43,7 @@ class Content:
 
 
 class Instance:
-    """What a bounded look at the file shows, with the standard library alone: tier 0."""
+    """What a bounded look at the file shows, with the standard library alone."""
 
     features: Features
     comments = b""

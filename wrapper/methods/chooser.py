@@ -19,11 +19,11 @@ PINNED, UNDER_LIMIT = "pinned", "your own settings lead under a limit"
 YARDSTICK = "your own settings alone, to measure the saving"
 
 
-def features_for(options: Options, tier_0: Features, feature_set: Callable[[str], Features]) -> Features:
+def features_for(options: Options, sampled: Features, feature_set: Callable[[str], Features]) -> Features:
     """`feature_set` computes one of the paper's sets, for which a call must wait."""
-    return (
-        tier_0 if options.features == "tiered" else {} if options.features == "none" else feature_set(options.features)
-    )
+    if options.features == "none":
+        return {}
+    return sampled if options.features == "tiered" else feature_set(options.features)
 
 
 class Context(Frozen):

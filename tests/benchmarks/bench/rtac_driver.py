@@ -1,7 +1,7 @@
 """Run the peer rtac on the stream in `job.json`, in our parameter space. This file runs under rtac's own Python.
 
 Each race is charged from its winner's start to its exit. The sleeps that follow a race are not charged, so we shorten
-them. CPPL gets our tier 0 features.
+them. CPPL gets the features that our calls use.
 """
 
 import json

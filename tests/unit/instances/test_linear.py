@@ -66,7 +66,7 @@ def test_features_of_a_hand_worked_model(tmp_path):
     assert model.scales()["span"] == 100
 
 
-def test_tier_0_tells_families_apart_better_than_their_instances(tmp_path):
+def test_sampled_features_tell_families_apart_better_than_their_instances(tmp_path):
     def place(family, seed):
         (tmp_path / "m.lp").write_text(mip_families.generate(family, seed))
         features = Mip(str(tmp_path / "m.lp")).features

@@ -1,4 +1,4 @@
-"""DIMACS CNF with numpy: the check of a model on a large file, and the deep features.
+"""DIMACS CNF with numpy: the check of a model on a large file, and the features of the whole formula.
 
 The features are the size, graph, balance and Horn groups of Hutter and Hamadi (section 4.1), who take them from
 Nudelman et al. Degrees in the variable graph come from a sample of the variables.

@@ -1,4 +1,4 @@
-"""DIMACS CNF with the standard library: tier 0 features, and the check of a model on a small file."""
+"""DIMACS CNF with the standard library: features from a sample, and the check of a model on a small file."""
 
 import itertools
 import re

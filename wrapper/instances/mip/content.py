@@ -1,4 +1,4 @@
-"""A linear model with its deep features. They need numpy, which a check alone must not wait for."""
+"""A linear model with the features of its whole matrix. They need numpy, which a check alone must not wait for."""
 
 from ...core.shapes import Features
 from .linear import Linear

@@ -1,4 +1,4 @@
-"""The deep features of a linear model: sizes, types, density, ranges, degrees, and a probe of its LP relaxation."""
+"""Features of a whole linear model: sizes, types, density, ranges, degrees, and a probe of its LP relaxation."""
 
 import numpy as np
 from numpy.typing import NDArray

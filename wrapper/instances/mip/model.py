@@ -1,4 +1,4 @@
-"""LP, MPS and NL files with the standard library: tier 0 features, from a sample of the text."""
+"""LP, MPS and NL files with the standard library: features from a sample of the text."""
 
 import mmap
 import re
@@ -62,13 +62,18 @@ class Mip(Instance):
         from .cbc_reading import read_as_cbc
         from .cbc_syntax import require_plain
         from .highs_reader import fill, read_with_highs
+        from .linear import Linear
 
         if self.reads_as_cbc and self.is_strict:
             require_plain(self._path)
         highs = read_as_cbc(self._path) if self.reads_as_cbc else read_with_highs(self._path)
+        model: LinearProgram | Linear
         if self.is_lp:
             from .duality import LinearProgram
-        model = LinearProgram(highs, PROOF_SECONDS + self.check_seconds) if self.is_lp else fill(Model(), highs)
+
+            model = LinearProgram(highs, PROOF_SECONDS + self.check_seconds)
+        else:
+            model = fill(Model(), highs)
         model.sense = self.sense or model.sense
         return model
 
