@@ -228,3 +228,11 @@ def test_it_learns_whether_one_lane_should_have_all_threads(solo_seconds, is_bet
         absorb(snapshot, race | {"solo": solos[-1]})
         plan = replan(snapshot, SOLVER, rng)
     assert any(solos) and (sum(solos[-20:]) > 10) == is_better
+
+
+def test_a_lane_that_runs_alone_has_all_threads():
+    plan = simulate([(SMALL, {})], 10) | {"solo_cost": [1.0, 0.0], "racing_gain": 1.0}
+    shared = {"searches_in_parallel": True, "threads": 1, "width": 2, "most_lanes": 2}
+    choosers = [chooser(plan, SMALL, seed, **shared) for seed in range(40)]
+    threads = {(bool(one.alone_seconds), next(iter(one.lineup().entrants)).threads) for one in choosers}
+    assert threads == {(True, None), (False, 1)}

@@ -24,7 +24,6 @@ RETEST_CHANCE = 1 / 8  # A call that always ran the known best could never find 
 LONE_OWN_CHANCE = 1 / 3  # On one lane such a run takes a whole call, so these are spread out.
 LEAST_RACING_GAIN = 1.08  # Lanes slow each other by about this much, through the caches and the memory that they share.
 OVERRUN_DEVIATIONS = 2  # Few sound picks take this many standard deviations longer than predicted.
-SHORTEST_SOLO_SECONDS = 1.0  # Threads do little for a solve that ends near its root.
 TRIVIAL_SECONDS = 0.035  # A second lane and the check of a tuned answer cost too much of a shorter solve.
 READING_CHECKS = 2.5  # A solve that takes less than this many checks is mostly reading, which tuning does not shorten.
 UNFAMILIAR_ERROR = 2.5  # In log seconds: how much wider an interval is, each way, on an unfamiliar instance.
@@ -83,9 +82,11 @@ class HardnessChooser(Chooser):
         return middle * math.exp(plan["errors"][0] - extra), middle, middle * math.exp(plan["errors"][1] + extra)
 
     def prefers_solo(self) -> bool:
-        """Thompson sampling between that and a race."""
-        if not self._plan or not self.context.random or self.usual_seconds < SHORTEST_SOLO_SECONDS:
+        """Thompson sampling between that and a race. A lane that would run alone anyway leaves no thread idle."""
+        if not self._plan or not self.context.random or not self._is_familiar or self.late_seconds:
             return False
+        if self.alone_seconds:
+            return True
         mean, deviation = self._plan["solo_cost"]
         return mean + deviation * math.sqrt(12) * (self.context.random() - 0.5) < 0  # Uniform, with that deviation.
 

@@ -29,7 +29,7 @@ HEIRS = 3  # How many of the best configurations a related workload inherits.
 MOST_ERRORS = 99  # Of these, five fall outside each end of a 90% interval.
 CONFIRMING_ODDS = 2  # Where more than this many answers need confirming for each that does not, tuning cannot lead.
 MOST_SOLOS = 40  # As many solo calls as races are compared.
-SOLO_COST = 0.4, 0.3  # The prior for `solo_cost`: small solves gain more from a race than from threads.
+SOLO_SD = 0.3  # In log seconds: how much better than a race, or worse, all threads in one lane may be on a new stream.
 
 
 def absorb(snapshot: Snapshot, record: Record) -> None:
@@ -140,10 +140,10 @@ def _solo_cost(model: Hardness, effects: Array, races: list[Record], solos: list
             if (seen := [one for one in observations(record) if not one.is_bound])
         ]
 
-    mean, deviation = SOLO_COST
+    mean, deviation = 0.0, SOLO_SD
     if (alone := surprises(solos)) and (raced := surprises(races[-MOST_SOLOS:])):
         precision = 1 / (model.spread**2 * (1 / len(alone) + 1 / len(raced)))
         total = precision + deviation**-2
-        mean = (precision * float(np.mean(alone) - np.mean(raced)) + mean * deviation**-2) / total
+        mean = precision * float(np.mean(alone) - np.mean(raced)) / total
         deviation = total**-0.5
     return [round(mean, 3), round(deviation, 3)]
