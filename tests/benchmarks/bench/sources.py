@@ -32,6 +32,7 @@ MINIZINC_STREAMS = {
     "packing-180": ("2DBinPacking/2DLevelPacking.mzn", "*/Class*_[24]0_*"),
     "cutstock": ("cutstock/cutstock.mzn", "*/type0[1-4]*"),
     "depots": ("fast-food/fastfood.mzn", "*"),
+    "jobshop": ("jobshop/jobshop.mzn", "*_la0[1-5].dzn"),
 }
 MOST_ROWS = {"depots": 1000}  # CPLEX's community edition takes no more.
 COUNT, LONG_COUNT = 30, 180
