@@ -63,14 +63,16 @@ def minizinc(clone, folder, count, model, *patterns):
     paths = sorted(path for path in chosen if path.endswith(".dzn"))
     if count > COUNT:  # So that the end of a long stream is like its start.
         Random(0).shuffle(paths)
+    number = 0
     for path in paths:
-        if (number := len([*folder.iterdir()])) == count:
+        if number == count:
             break
         inputs = [_check_out(clone, one, MINIZINC_COMMIT) for one in (model, path)]
         _run("minizinc", "--compile", "--solver", "org.minizinc.mzn-fzn", "-G", "linear", "--fzn", "flat.fzn", *inputs)
         _run("scip", "-c", "read flat.fzn", "-c", "write genproblem flat.mps", "-c", "quit")
         if _read("flat.mps").getNumRow() <= MOST_ROWS.get(folder.name, math.inf):
             shutil.move("flat.mps", folder / f"{number:03}-{Path(path).stem}.mps")
+            number += 1
 
 
 def workshop(clone, folder, count):
