@@ -55,7 +55,6 @@ PORTFOLIO_OF = {"cbc": "mip", "cadical": "sat"}
 ENGINES = {"cbc": ("highs", "scip", "cpsat"), "cadical": ("kissat", "clasp", "minisat")}
 OFFLINE_SECONDS = 50
 OFFLINE_INSTANCES = 10
-HINDSIGHT_BUDGET = "60s"
 
 
 def binary(name):
@@ -133,7 +132,7 @@ def parallel_mode(stream, paths, folder):
     return real_solver(stream, paths, folder, PARALLEL_FLAGS[stream.solver])
 
 
-def shim(stream, paths, folder, name=None, **settings):
+def shim(stream, paths, folder, name=None, program=None, **settings):
     """From empty state, and with the default width unless `settings` has one."""
     binary(stream.solver)
     (folder / "solver-auto").mkdir()
@@ -141,7 +140,8 @@ def shim(stream, paths, folder, name=None, **settings):
     settings["home"] = str(folder / "state")
     variables = {f"SOLVER_AUTO_{name.upper()}": str(value) for name, value in settings.items()}
     environment = os.environ | variables | {"XDG_CONFIG_HOME": str(folder), "PYTHONPATH": ""}
-    watch, program = stopwatch.LearnerWatch(settings["home"]), stopwatch.shim_path(name or stream.solver, folder)
+    watch = stopwatch.LearnerWatch(settings["home"])
+    program = program or stopwatch.shim_path(name or stream.solver, folder)
     result = yield from timed(
         stream.kind, paths, folder, lambda path: [program, *stream.arguments(path)], environment, watch.paused
     )
@@ -182,9 +182,13 @@ def offline_tuned(stream, paths, folder):
 def hindsight(stream, paths, folder):
     """The champion of `solver-auto tune` on these very instances. The search is not charged."""
     environment = os.environ | {"SOLVER_AUTO_HOME": str(folder / "state"), "PYTHONPATH": ""}
-    tune = [SCRIPTS / "solver-auto", "tune", stream.solver, *paths, "--budget", HINDSIGHT_BUDGET, "--json"]
-    champion = json.loads(subprocess.check_output(tune, env=environment))["champion"]
-    return (yield from _fixed(stream, paths, folder, champion)) | {"configuration": champion}
+    tune = [SCRIPTS / "solver-auto", "tune", stream.solver, *paths, f"--budget={stream.tuning_seconds}s", "--json"]
+    found = json.loads(subprocess.check_output([*tune, "--", *_options(stream, paths[0])], env=environment))
+    return (yield from _fixed(stream, paths, folder, found["champion"])) | {"tune": found}
+
+
+def _options(stream, path):
+    return [word for word in stream.arguments(path) if word not in stream.kind.arguments(path)]
 
 
 def _fixed(stream, paths, folder, configuration):
@@ -192,9 +196,8 @@ def _fixed(stream, paths, folder, configuration):
     settings = Settings({}, os.environ | {"SOLVER_AUTO_HOME": str(folder / "state")})
 
     def command(path):
-        options = [word for word in stream.arguments(path) if word not in stream.kind.arguments(path)]
         with contextlib.chdir(folder):
-            frontend = configurator_for(stream.solver, path, options, settings).request.frontend
+            frontend = configurator_for(stream.solver, path, _options(stream, path), settings).request.frontend
         threads = 1 if frontend.uses_all_cores else None
         return frontend.command(configuration, Slot(str(folder), threads=threads, wants_solution=False)).argv
 

@@ -11,6 +11,7 @@ from benchmarks.bench.streams import Stream, Unavailable
 from support.harness import SHARED
 
 RIVALS = "one lane", "hindsight", "parallel mode"
+HINDSIGHT = ("hindsight",)
 PEERS = *RIVALS, "rtac ReACTR", "rtac CPPL"
 FOLDER = Path(os.environ.get("STREAMS") or platformdirs.user_cache_dir("solver-auto-streams")).absolute()
 
@@ -54,9 +55,9 @@ REAL_STREAMS = [
     _real("roster", "highs", 19),
     _real("depots", "cplex", 15),
     _real("radiation", "highs", 19, limit_seconds=10),
-    _real("uc-rts-12h", "highs", limit_seconds=20, gap=0.001),
-    _real("energy-lp", "highs", is_lp=True),
-    _real("energy-lp", "cbc", is_lp=True),
+    _real("uc-rts-12h", "highs", limit_seconds=20, gap=0.001, tuning_seconds=200),
+    _real("energy-lp", "highs", is_lp=True, tuning_seconds=200),
+    _real("energy-lp", "cbc", is_lp=True, tuning_seconds=200),
     _real("scigrid", "highs", is_lp=True),
     _real("miter-epfl", "cadical", 47, rivals=PEERS),
     _real("plan-ipc", "cadical"),
@@ -64,7 +65,7 @@ REAL_STREAMS = [
     _real("nurses", "scip", is_held_out=True),
     _real("ships", "highs", 12, is_held_out=True),
     _real("cutstock", "highs", limit_seconds=5, is_held_out=True),
-    _real("jobshop", "cplex", 5, is_held_out=True),
+    _real("jobshop", "cplex", 5, tuning_seconds=300, is_held_out=True),
     _real("dispatch", "highs", is_lp=True, is_held_out=True),
     _real("osemosys", "cbc", is_lp=True, is_held_out=True),
     _real("osemosys", "glpsol", is_lp=True),
@@ -78,10 +79,11 @@ REAL_STREAMS = [
 # For what the first 30 calls cannot show: a workload that has been learned, and long solves.
 LEARNED_CALLS = 150
 LONG_STREAMS = [
-    _real("packing-180", "highs", 180, rivals=(), limit_seconds=5),
-    _real("osemosys-180", "cbc", 180, rivals=(), is_lp=True, is_held_out=True),
-    _real("uc-rts-18h", "highs", 4, rivals=(), limit_seconds=60, gap=0.001),
-    _real("workshop", "highs", 4, rivals=(), limit_seconds=300, is_held_out=True),
+    _real("packing-180", "highs", 180, HINDSIGHT, limit_seconds=5),
+    _real("osemosys-180", "cbc", 180, HINDSIGHT, is_lp=True, is_held_out=True),
+    _real("uc-rts-18h", "highs", 4, HINDSIGHT, limit_seconds=60, gap=0.001, tuning_seconds=500),
+    _real("workshop", "highs", 4, HINDSIGHT, limit_seconds=300, tuning_seconds=900, is_held_out=True),
+    _real("workshop-costs", "highs", 3, HINDSIGHT, limit_seconds=300, tuning_seconds=1200, is_held_out=True),
 ]
 # Those on which `mip-auto` stands in for cbc, and `sat-auto` for cadical.
 PORTFOLIO_STREAMS = [

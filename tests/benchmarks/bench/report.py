@@ -155,8 +155,10 @@ def _long_streams(results):
         if passes := _passes(results, stream, "ours"):
             first = LEARNED_CALLS * (stream.count > LEARNED_CALLS)
             cpu_share = sum(passes[0]["call_cpu_seconds"][first:]) / sum(passes[0]["bare_seconds"][first:])
-            rows.append([_title(stream), str(first + 1), f"{speedup(passes, first):.2f}", f"{cpu_share:.2f}"])
-    return table(["Stream", "From call", "Speed-up", "The lanes' CPU, of bare"], rows)
+            fixed = _passes(results, stream, "hindsight")
+            figures = speedup(passes, first), cpu_share, speedup(fixed, first) if fixed else None
+            rows.append([_title(stream), str(first + 1), *("" if one is None else f"{one:.2f}" for one in figures)])
+    return table(["Stream", "From call", "Speed-up", "The lanes' CPU, of bare", "Best fixed settings"], rows)
 
 
 def _status(results):

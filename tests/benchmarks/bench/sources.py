@@ -34,6 +34,7 @@ MINIZINC_STREAMS = {
     "depots": ("fast-food/fastfood.mzn", "*"),
     "jobshop": ("jobshop/jobshop.mzn", "*_la0[1-5].dzn"),
 }
+WORKSHOP_STREAMS = {"workshop": "datasets/vary_rhs/series_2", "workshop-costs": "datasets/vary_obj/series_2"}
 MOST_ROWS = {"depots": 1000}  # CPLEX's community edition takes no more.
 COUNT, LONG_COUNT = 30, 180
 
@@ -76,7 +77,7 @@ def minizinc(clone, folder, count, model, *patterns):
 
 
 def workshop(clone, folder, count):
-    listing = _run("git", "-C", clone, "ls-tree", "-r", "--name-only", "HEAD", "datasets/vary_rhs/series_2")
+    listing = _run("git", "-C", clone, "ls-tree", "-r", "--name-only", "HEAD", WORKSHOP_STREAMS[folder.name])
     for path in sorted(fnmatch.filter(listing.decode().split(), "*.mps.gz"))[:count]:
         (folder / Path(path).stem).write_bytes(gzip.decompress(_check_out(clone, path).read_bytes()))
 
@@ -135,7 +136,8 @@ def logistics(clone, folder, count):
 
 
 if __name__ == "__main__":
-    writers = {writer.__name__: writer for writer in (scigrid, dispatch, osemosys, logistics, workshop)}
+    writers = {writer.__name__: writer for writer in (scigrid, dispatch, osemosys, logistics)}
+    writers |= dict.fromkeys(WORKSHOP_STREAMS, workshop)
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("stream", choices=[*MINIZINC_STREAMS, *writers, "osemosys-180"])
     parser.add_argument("clone", type=lambda text: Path(text).resolve())

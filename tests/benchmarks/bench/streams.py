@@ -38,6 +38,7 @@ class Stream:
     block: int = 1000
     limit_seconds: int | None = None
     gap: float | None = None
+    tuning_seconds: int = 60  # For the best fixed settings. `tune` needs about ten times as long as one solve.
     rivals: tuple[str, ...] = ()
     most_orders: int = 100
     is_scored: bool = True  # It counts in the geometric means.
