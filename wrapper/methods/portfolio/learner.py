@@ -29,7 +29,7 @@ TRY_ELSEWHERE = 0.5  # A solver has been tried after one race on a kind, and a r
 # A solver's other configurations are taken to be this strong beside its best, until they have raced. So the leading
 # solver gets the second lane before far weaker ones do, and only there does it learn its parameters.
 SIBLING_STRENGTH = 0.7
-OWN_RACES = 4  # After losing this many in a row, the caller's own settings no longer keep a lane.
+OWN_RACES = 4  # After a win, the caller's own settings keep a lane until they have lost races this many times as long.
 ROUNDS = 5  # Of the iteration that fits the strengths.
 
 
@@ -37,9 +37,17 @@ def replan(snapshot: Snapshot, solver: Solver, space: Space, rng: Random) -> Por
     if not (plan := hardness.replan(snapshot, solver, space, rng)):
         return None
     experience = solver["experience"] * Options(snapshot["workload"]["strategy"]).priors
-    own_outcomes = [lane["outcome"] for race in snapshot["races"] for lane in race["lanes"] if is_own(lane)]
     standings = _standings(snapshot["races"], space, experience)
-    return {**plan, "standings": standings, "has_own_won": "won" in own_outcomes[-OWN_RACES:]}
+    return {**plan, "standings": standings, "has_own_won": _has_own_won(snapshot["races"])}
+
+
+def _has_own_won(races: list[Record]) -> bool:
+    """Of late. One long solve outweighs many short ones."""
+    seconds_left = 0.0
+    for race, lane in ((race, lane) for race in races for lane in race["lanes"] if is_own(lane)):
+        seconds = race["wall_seconds"]
+        seconds_left = max(seconds_left, OWN_RACES * seconds) if lane["outcome"] == "won" else seconds_left - seconds
+    return seconds_left > 0
 
 
 def _standings(races: list[Record], space: Space, experience: str) -> list[Standing]:
