@@ -32,12 +32,8 @@ MECHANISMS = {
     "The escape hatch": ("methods/chooser", "EARLIEST_HATCH_SECONDS = 1e9"),
     "Reading before a challenger starts": ("race/schedule", "_read_first = lambda *_: None"),
     "Phases from the logs": ("methods/hardness/prior", "PHASE_SAVING = PHASE_DOUBT = 0"),
-    "Interactions between parameters": ("methods/hardness/prior", "QUIRK_SD = 0"),
-    "Less doubt than was measured": ("methods/hardness/prior", "OWN_SHARE = 1"),
     "The prior's cost of a change": ("methods/hardness/prior", "TOLL = 0"),
     "Priors from the nearest families": ("methods/hardness/prior", "AVERAGE_WEIGHT = 1e9"),
-    "The least saving of a change": ("methods/hardness/climbing", "TOLL = 0"),
-    "More weight on recent races": ("methods/hardness/model", "DRIFT_SD = 0"),
     "Offspring": ("methods/hardness/pool", "BROOD = 0"),
     "Nothing, to show the noise": ("__init__", ""),
 }

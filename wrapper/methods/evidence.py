@@ -6,6 +6,9 @@ from typing import NamedTuple
 from ..core.shapes import Configuration, LaneRecord, Record
 from ..engines.answer import KILLED
 
+FEWEST_CALLS = 8  # Fewer say too little about a workload.
+RECENT_CALLS = 20  # These stand for what the next call will be like.
+RECENT_RACES = 40  # A comparison of lanes needs more of them.
 BLAME_FACTOR = 5  # A lane that is to blame counts as this many times slower than its race.
 KILL_FACTOR = 2  # Likewise for one that was running when the caller gave up.
 GAP_FACTOR = 100  # At a limit, a gap of 1% counts like twice the time, and no incumbent like 100 times.

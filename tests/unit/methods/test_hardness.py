@@ -12,7 +12,7 @@ from solver_auto.engines.answer import NO_OPTIMUM
 from solver_auto.learner.planner import MOST_RACES, absorb, replan
 from solver_auto.learner.simulator import Simulator
 from solver_auto.methods.hardness.censored import CensoredFit
-from solver_auto.methods.hardness.climbing import TOLL, Climber
+from solver_auto.methods.hardness.climbing import Climber
 from solver_auto.methods.hardness.terms import Terms, corners
 from solver_auto.state.snapshots import new_snapshot
 from support.choosers import configurations, lane_record, make_chooser
@@ -180,7 +180,7 @@ def test_the_climber_finds_what_trying_every_configuration_finds(seed):
     every = [normalise(space, a | b | c | d) for a, b, c, d in itertools.product(*choices)]
 
     def cost(configuration):
-        return terms([configuration])[0] @ weights + TOLL * len(configuration)
+        return terms([configuration])[0] @ weights
 
     assert cost(Climber(space, terms).best(weights)) == pytest.approx(min(map(cost, every)))
 

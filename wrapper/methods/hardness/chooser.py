@@ -21,7 +21,6 @@ TEMPERING = 0.4
 # settings race until they have run this often on like instances.
 OWN_RACES = 1.5
 RETEST_CHANCE = 1 / 8  # A call that always ran the known best could never find a better one.
-LONE_OWN_CHANCE = 1 / 3  # On one lane such a run takes a whole call, so these are spread out.
 LEAST_RACING_GAIN = 1.08  # Lanes slow each other by about this much, through the caches and the memory that they share.
 OVERRUN_DEVIATIONS = 2  # Few sound picks take this many standard deviations longer than predicted.
 TRIVIAL_SECONDS = 0.035  # A second lane and the check of a tuned answer cost too much of a shorter solve.
@@ -129,7 +128,6 @@ class HardnessChooser(Chooser):
         lanes = [entries[lead]["configuration"]]
         if self.context.random:
             is_unproven = evaluate(plan["own_races"], self._point) < OWN_RACES
-            is_unproven &= not is_lone or self.chance(LONE_OWN_CHANCE)
             is_doubtful = self._sampled(plan, TEMPERING if is_lone else 1)[lead] > 0  # A second lane risks less.
             if is_unproven or is_doubtful or not self._is_familiar:
                 lanes.insert(0 if is_lone else 1, {})

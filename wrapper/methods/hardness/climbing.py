@@ -4,8 +4,6 @@ from ...core.shapes import Configuration, Space, Value
 from ...core.space import normalise
 from .terms import Array, Terms, corners
 
-TOLL = 0.005  # In log seconds: what a change must be expected to save.
-
 
 class Climber:
     def __init__(self, space: Space, terms: Terms) -> None:
@@ -24,7 +22,7 @@ class Climber:
         costs: dict[str, dict[Value | None, float]] = {
             name: {one.get("default"): 0} for name, one in parameters.items()
         }
-        for (name, value), cost in zip(self._moves, (self._rows @ weights + TOLL).tolist(), strict=True):
+        for (name, value), cost in zip(self._moves, (self._rows @ weights).tolist(), strict=True):
             costs[name][value] = cost
         chosen: Configuration = {}
 

@@ -8,14 +8,12 @@ import numpy as np
 
 from ...core.shapes import Configuration, Record
 from ...core.space import normalise
-from ..evidence import is_own, observations
+from ..evidence import FEWEST_CALLS, RECENT_RACES, is_own, observations
 from .chooser import FLOOR_SECONDS, LEAST_RACING_GAIN
 from .model import Hardness
 
-FEWEST_CALLS = 8  # Fewer say too little about a workload.
 FEWEST_RACES = 16  # A workload's first races explore, so they do not show what a second lane is worth.
-RECENT_RACES = 40
-FEWEST_WHOLE_RUNS = 2
+FEWEST_WHOLE_RUNS = 2  # Of the own settings. One alone may be a fluke.
 UNCERTAIN = 0.9  # A lower end that claims no gain.
 DEVIATIONS = 1.645  # For a 90% interval.
 

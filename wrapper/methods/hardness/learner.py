@@ -14,7 +14,7 @@ from ...core.space import every_configuration, normalise
 from ...engines.answer import NO_OPTIMUM
 from ...race.trust import guarded_within
 from ..embedding import expand
-from ..evidence import observations, phase_shares, prediction_error
+from ..evidence import FEWEST_CALLS, RECENT_CALLS, RECENT_RACES, observations, phase_shares, prediction_error
 from ..options import Options
 from . import hindsight, outlines, winners
 from .model import Hardness
@@ -23,19 +23,16 @@ from .prior import Prior
 from .shapes import Plan
 from .terms import Array
 
-RECENT_CALLS = 20  # These stand for what the next call will be like.
-FEWEST_SAFE_CALLS = 8  # Fewer do not show that calls end well within a time limit.
 HEIRS = 3  # How many of the best configurations a related workload inherits.
 MOST_ERRORS = 99  # Of these, five fall outside each end of a 90% interval.
 CONFIRMING_ODDS = 2  # Where more than this many answers need confirming for each that does not, tuning cannot lead.
-MOST_SOLOS = 40  # As many solo calls as races are compared.
 SOLO_SD = 0.3  # In log seconds: how much better than a race, or worse, all threads in one lane may be on a new stream.
 
 
 def absorb(snapshot: Snapshot, record: Record) -> None:
     memory = snapshot["memory"]
     if record.get("solo"):
-        solos = [*memory.get("solos", ()), record][-MOST_SOLOS:]
+        solos = [*memory.get("solos", ()), record][-RECENT_RACES:]
         memory["solos"] = [{field: value for field, value in one.items() if field != "call"} for one in solos]
     else:
         winners.remember(memory.setdefault("winners", {}), record)
@@ -69,7 +66,7 @@ def replan(snapshot: Snapshot, solver: Solver, space: Space, rng: Random) -> Pla
     ]
     memory["speedup"] = hindsight.speedup(model, races)
     recent = [race for race in races if not race.get("training")][-RECENT_CALLS:]
-    is_safe = len(recent) >= FEWEST_SAFE_CALLS and all(
+    is_safe = len(recent) >= FEWEST_CALLS and all(
         any(lane["outcome"] == "won" for lane in race["lanes"]) for race in recent
     )
     confirming = [1 if race["status"] == NO_OPTIMUM else -CONFIRMING_ODDS for race in races]
@@ -141,7 +138,7 @@ def _solo_cost(model: Hardness, effects: Array, races: list[Record], solos: list
         ]
 
     mean, deviation = 0.0, SOLO_SD
-    if (alone := surprises(solos)) and (raced := surprises(races[-MOST_SOLOS:])):
+    if (alone := surprises(solos)) and (raced := surprises(races[-RECENT_RACES:])):
         precision = 1 / (model.spread**2 * (1 / len(alone) + 1 / len(raced)))
         total = precision + deviation**-2
         mean = precision * float(np.mean(alone) - np.mean(raced)) / total

@@ -27,8 +27,6 @@ DRAWS = 8  # From the posterior, for each member of the pool.
 LEVEL_SD = (2.0, 0.25, 1.0)  # In log seconds.
 EFFECT_SD = (0.6, 0.1, 0.8)  # As shares of the prior's.
 HOST_SD = 0.5  # In log seconds: how far hosts differ in speed.
-DRIFT_SD = 0.3  # Likewise, for what has changed of late.
-DRIFT_RACES = 40  # How many races count as recent.
 INSTANCE_SD = 0.6  # The first guesses at an instance's level and at one run's noise; the fit rescales them together.
 NOISE_SD = 0.4
 
@@ -49,23 +47,19 @@ class Hardness:
         self.points = np.array([expand(self.embedding, race["features"]) for race in races])
         parts = [1, len(self.embedding["mean"]), len(self.embedding["regions"]["centres"])]
         self.region_columns = slice(-parts[-1], None)
-        self._mean = np.zeros((prior.terms.size, sum(parts)))
-        self._mean[:, 0], self._mean[:, self.region_columns] = (
-            prior.mean,
-            prior.regional_means(self.embedding["regions"]),
-        )
+        mean = np.zeros((prior.terms.size, sum(parts)))
+        mean[:, 0], mean[:, self.region_columns] = prior.mean, prior.regional_means(self.embedding["regions"])
 
         instances = _instances(races)
         race_of, seen = _distinct_runs(races, instances)
         group = np.array(instances)[race_of]
         rows = self._rows([one.configuration for one in seen])
         loadings, points = prior.loadings(rows), self.points[race_of]
-        values = np.array([self.log_seconds(one.seconds) for one in seen]) - np.sum(rows @ self._mean * points, axis=1)
+        values = np.array([self.log_seconds(one.seconds) for one in seen]) - np.sum(rows @ mean * points, axis=1)
         centre = values.mean()
 
-        # Recency is one more part of the embedding. It is 1 for the next call, so the plan adds it to the constant.
-        level_sd, effect_sd = np.repeat(LEVEL_SD, parts), np.append(np.repeat(EFFECT_SD, parts), DRIFT_SD)
-        scaled = np.column_stack([points, np.exp((race_of - len(races)) / DRIFT_RACES)]) * effect_sd
+        level_sd, effect_sd = np.repeat(LEVEL_SD, parts), np.repeat(EFFECT_SD, parts)
+        scaled = points * effect_sd
         hosts = np.array([race.get("host", "") for race in races])
         names = np.unique(hosts) if len(set(hosts)) > 1 else hosts[:0]
         level_sd = np.append(level_sd, [HOST_SD] * len(names))
@@ -102,8 +96,7 @@ class Hardness:
         weights[0], imagined[0] = 0, 0
         pulls = (fit.targets - imagined) @ fit.inverse
         weights = (weights + loadings.T @ (pulls[:, :, None] * scaled)) * effect_sd * effect_scale
-        weights[:, :, 0] += weights[:, :, -1]
-        self._weights: Array = weights[:, :, :-1]
+        self._weights: Array = mean + prior.term_weights(weights)
 
     def log_seconds(self, seconds: float) -> float:
         """A run's time on the model's scale."""
@@ -117,13 +110,12 @@ class Hardness:
 
     def effects(self, configurations: list[Configuration]) -> Array:
         """Coefficients by [the mean, then each draw; configuration; coordinate]. They must lie in the space."""
-        rows = self.prior.terms(configurations)
-        effects: Array = rows @ self._mean + self.prior.loadings(rows) @ self._weights
+        effects: Array = self.prior.terms(configurations) @ self._weights
         return effects
 
     def term_weights(self, point: Array) -> Array:
-        """By [the mean, then each draw; term]: for one instance, and without the quirks."""
-        weights: Array = self._mean @ point + self.prior.term_weights(self._weights @ point)
+        """By [the mean, then each draw; term], for one instance."""
+        weights: Array = self._weights @ point
         return weights
 
 

@@ -12,6 +12,7 @@ import numpy as np
 from ...core.breeding import crossover, mutate
 from ...core.shapes import Configuration, Member, Space
 from ...core.space import allows, every_configuration, permitted
+from ..evidence import RECENT_CALLS
 from ..ratings import newcomer
 from .chooser import TEMPERING
 from .climbing import Climber
@@ -76,7 +77,7 @@ def _views(model: Hardness, rng: Random) -> list[tuple[int, Array]]:
     """The posterior mean at the latest instance of each region, and each draw at some recent instance."""
     region = model.points[:, model.region_columns].argmax(axis=1)
     latest = dict(zip(region.tolist(), model.points, strict=True))
-    recent = list(model.points[-20:])
+    recent = list(model.points[-RECENT_CALLS:])
     return [(0, point) for point in latest.values()] + [(draw + 1, rng.choice(recent)) for draw in range(DRAWS)]
 
 

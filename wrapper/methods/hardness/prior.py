@@ -10,14 +10,10 @@ from ...engines.discovery import read_experience
 from ..embedding import position
 from .terms import Array, Terms
 
-# The first four are in log seconds.
+# The first three are in log seconds.
 TERM_SD = 0.2  # How far a term's weight differs between families, where that was never measured.
 LP_TERM_SD = 0.5  # The choice of an algorithm or a start often changes an LP's time threefold.
 TOLL = 0.02  # Defaults are well tuned: a change that nothing speaks for is expected to cost this much.
-QUIRK_SD = 0.1  # What a configuration's values do only together.
-QUIRKS = 48  # How many random features stand for them.
-QUIRK_REACH = 2.0  # Configurations this far apart, in terms, have little of their quirks in common.
-OWN_SHARE = 0.7  # Of a term's measured doubt; the families' own deviations stand for the rest.
 # Of the log seconds that a phase takes: what skipping it is expected to save, and the standard deviation of that.
 PHASE_SAVING, PHASE_DOUBT = 0.5, 2.0
 LEAST_REST = 0.2  # Of a run: reading and the first LP remain, whatever a log says.
@@ -45,9 +41,8 @@ class Prior:
         if self._families:
             weights = np.array([family["weights"] for family in self._families])[:, columns] / 1000
             self.mean[known] = weights.mean(axis=0)
-            self._sd[known] = np.array(experience["doubt"])[columns] / 1000 * OWN_SHARE
+            self._sd[known] = np.array(experience["doubt"])[columns] / 1000
             self._deviations[:, known] = weights - weights.mean(axis=0)
-        self._waves = np.random.default_rng(0).normal(size=(len(names), QUIRKS // 2)) / QUIRK_REACH
 
         presets = [
             (values, preset["speedup"])
@@ -82,13 +77,11 @@ class Prior:
         return means
 
     def loadings(self, rows: Array) -> Array:
-        """Each term by itself, each shared direction, and quirks as random Fourier features."""
-        waves = rows @ self._waves
-        quirks = np.hstack([np.cos(waves) - 1, np.sin(waves)]) * QUIRK_SD * math.sqrt(2 / QUIRKS)
-        return np.hstack([rows * self._sd, rows @ self._directions.T, quirks])
+        """Each term by itself, then each shared direction."""
+        return np.hstack([rows * self._sd, rows @ self._directions.T])
 
     def term_weights(self, latent: Array) -> Array:
-        """For each row of standard weights, the part that is linear in the terms."""
-        own, shared, _ = np.split(latent, [self.terms.size, -QUIRKS], axis=1)
-        weights: Array = own * self._sd + shared @ self._directions
+        """From standard weights by [draw, loading, coordinate] to weights by [draw, term, coordinate]."""
+        own, shared = np.split(latent, [self.terms.size], axis=1)
+        weights: Array = own * self._sd[:, None] + self._directions.T @ shared
         return weights
