@@ -44,9 +44,12 @@ def replan(snapshot: Snapshot, solver: Solver, space: Space, rng: Random) -> Por
 def _has_own_won(races: list[Record]) -> bool:
     """Of late. One long solve outweighs many short ones."""
     seconds_left = 0.0
-    for race, lane in ((race, lane) for race in races for lane in race["lanes"] if is_own(lane)):
-        seconds = race["wall_seconds"]
-        seconds_left = max(seconds_left, OWN_RACES * seconds) if lane["outcome"] == "won" else seconds_left - seconds
+    for race in races:
+        outcomes = [lane["outcome"] for lane in race["lanes"] if is_own(lane)]
+        if "won" in outcomes:
+            seconds_left = max(seconds_left, OWN_RACES * race["wall_seconds"])
+        elif outcomes:
+            seconds_left -= race["wall_seconds"]
     return seconds_left > 0
 
 
