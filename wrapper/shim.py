@@ -17,8 +17,7 @@ from .system import machine, process
 from .system.intake import Intake
 
 GENERIC = "solver-auto-shim"
-NOT_FOUND_CODE = 127
-NOT_RUNNABLE_CODE = 126
+NOT_FOUND_CODE, NOT_RUNNABLE_CODE = 127, 126  # As a shell gives them.
 
 
 def run(name: str) -> NoReturn:

@@ -8,7 +8,7 @@ from ..core.typing import Any
 from ..state import files
 from ..state.home import CONFIG_COPY, Home
 
-MOST_BYTES = 1 << 20
+MOST_BYTES = 1 << 20  # The path may lead to an endless device.
 
 
 def read_settings(config: dict[str, Any], environ: dict[str, str], text: str = "") -> Settings:

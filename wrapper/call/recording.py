@@ -18,7 +18,7 @@ from .configurator import Configurator, lane_entry
 
 FIRST_MARK_SECONDS = 0.25  # A shorter call is spared the write.
 MARK_GROWTH = 1.5  # A learner takes a call for dead if its marker is not renewed before its age doubles.
-MOST_SCRIPT_BYTES = 8192
+MOST_SCRIPT_BYTES = 8192  # A longer script is not stored, so that records stay small.
 
 
 class Recording:

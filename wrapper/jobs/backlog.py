@@ -19,7 +19,7 @@ from .job import INSTANCE, LOG
 
 Row = dict[str, Any]
 COLUMNS = ("instance", "status", "objective", "seconds", "exit_code", "configuration", "output", "note")
-MOST_NAME_BYTES = 200
+MOST_NAME_BYTES = 200  # File systems allow 255, and we add to the name.
 
 
 @dataclass

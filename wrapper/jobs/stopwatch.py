@@ -19,7 +19,7 @@ from ..system import process
 from ..system.child import Child
 from ..system.signals import Signals
 
-RESAMPLES = 2000
+RESAMPLES = 2000  # Fifty then fall beyond each end of a 95% interval.
 
 
 class Timing(NamedTuple):

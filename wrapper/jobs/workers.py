@@ -21,9 +21,9 @@ from ..system.parcel import Parcel
 from .job import RETURNED, Done, Job, perform
 
 OUT = "\0"  # In a job's arguments: the path of its stdout, without the suffix. No file has this in its name.
-MOST_SENT_BYTES = 1 << 30
-LENT_PLANS = 3
-CONNECT_SECONDS = 10
+MOST_SENT_BYTES = 1 << 30  # A job's files pass through the scheduler's memory.
+LENT_PLANS = 3  # Each goes along with every job.
+CONNECT_SECONDS = 10  # A wrong address is reported soon.
 
 
 class Workers:

@@ -15,11 +15,11 @@ from ..methods.chooser import YARDSTICK
 from ..methods.evidence import answer_seconds, cpu_seconds, gap, is_own, prediction_error
 from ..state.snapshots import View
 
-MOST_RECENT = 20
-MOST_MOMENTS = 120
-LEADERS = 4
+MOST_RECENT = 20  # Whole records, which every fold writes again.
+MOST_MOMENTS = 120  # As many points as a chart can show,
+LEADERS = 4  # and as many lines.
 QUIET_CALLS = 50  # The first calls are for learning. A yardstick would soon be out of date.
-ENOUGH_YARDSTICKS = 6
+ENOUGH_YARDSTICKS = 6  # Each gives up the gain of one call, so later ones are rare.
 _SHOWN = ("calls", "seconds", "predictions", "error")
 
 

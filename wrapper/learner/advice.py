@@ -12,7 +12,7 @@ from ..methods.hardness.chooser import CONFIRMING, TOO_SHORT
 from ..race.schedule import UNCHECKED, UNTRUSTED
 from ..state.home import NOT_FOUND
 
-FEWEST_CALLS = 3
+FEWEST_CALLS = 3  # One or two untuned calls are no cause for advice.
 _CONFIRMING = "only they may say that a model is infeasible or unbounded, as these are. There is nothing to gain here"
 _CAUSES = {
     UNDER_LIMIT: "the calls have one lane, and might reach their time limit. Give them two cores or a longer limit."

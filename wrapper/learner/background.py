@@ -21,8 +21,8 @@ EARLY_SHARE, LATE_SHARE = 0.03, 0.01
 EARLY_CALLS = 40  # Of each workload. The first races teach the most.
 HEAD_START_SECONDS = 0.25  # What a new workload may spend before any call has paid.
 MOST_WAITING = 200  # This many records are folded in, paid for or not.
-POLL_SECONDS = 0.05
-TIDY_SECONDS = 10
+POLL_SECONDS = 0.05  # Less than a call takes, so that the next one has the new plan.
+TIDY_SECONDS = 10  # Tidying lists the whole state folder.
 # It outwaits two more calls like the last, within these bounds, so that its imports are paid once.
 SHORTEST_LINGER_SECONDS = 3
 LONGEST_LINGER_SECONDS = 30

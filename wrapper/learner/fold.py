@@ -14,7 +14,7 @@ from ..state.home import LEDGER, Home
 from . import accounts
 from .planner import absorb, replan
 
-MOST_RELATIVES = 8
+MOST_RELATIVES = 8  # Each is a snapshot to read.
 MOST_AT_ONCE = 2000  # Records of one workload, so that a backlog does not have to fit in memory.
 
 

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from ..core.shapes import Features
 from ..methods.embedding import position
 
-FOLDS = 5
+FOLDS = 5  # Each costs the fit of a forest.
 
 
 def ordered(names: Sequence[str], keys: Mapping[str, float | str], descending: bool, grouped: bool) -> list[str]:

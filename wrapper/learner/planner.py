@@ -18,7 +18,7 @@ MOST_RACES = 240  # These are stored, and the model is fitted to them anew.
 MOST_LANES = 720  # In all of them. The time for a fit grows with the cube of this.
 TRIES = 3  # How many races a configuration gets that the operator has added.
 OLD_SHARE = 3  # In the oldest third, the long ones are kept longest.
-MOST_QUARANTINED = 500
+MOST_QUARANTINED = 500  # A snapshot must stay small, however faulty a solver is.
 
 
 class Method(Protocol):

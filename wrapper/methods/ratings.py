@@ -12,9 +12,9 @@ from .evidence import observations
 from .options import Options
 
 Rating = tuple[float, float]
-MU, SIGMA, BETA = 25.0, 25 / 3, 25 / 6
+MU, SIGMA, BETA = 25.0, 25 / 3, 25 / 6  # TrueSkill's defaults.
 POINTS = 42  # Chess points to one of ours: a newcomer's deviation is Glicko's 350.
-ELO_K = 20
+ELO_K = 20  # As in chess, for an established player.
 ELO_SETTLING = 0.975  # Elo has no deviation. This brings ours to 5 in the 20 games for which a rating is provisional.
 FAIR_SHARE = 0.8  # A lane that ran for less than this share of the winner's time has not lost to it.
 

@@ -12,7 +12,7 @@ from .runner import Runner
 # Until then a call's output is exactly that of one run. A person needs a sign of life sooner than a log does.
 QUIET_SECONDS = 10
 QUIET_SECONDS_AT_TERMINAL = 1
-BLOCK_BYTES = 1 << 18
+BLOCK_BYTES = 1 << 18  # For one poll, so that a long log cannot hold up the race.
 
 
 class Feed:

@@ -12,7 +12,7 @@ from ..engines.engine import STDERR, STDOUT, Engine
 from .lane import Lane
 from .progress import Progress
 
-BLOCK_BYTES = 1 << 20
+BLOCK_BYTES = 1 << 20  # A proof may be larger than the memory.
 
 
 class Publication:

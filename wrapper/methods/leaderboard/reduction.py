@@ -8,12 +8,12 @@ from numpy.typing import NDArray
 
 from ...core.shapes import Configuration, Member, Parameter, Space, Value
 
-MOST_EXAMPLES = 300
-ONLINE_EXAMPLES = 100
-FEWEST_EXAMPLES = 15
-TREES = 50
-BORUTA_ROUNDS = 30
-SIGNIFICANCE = 0.05
+MOST_EXAMPLES = 300  # They are stored in the snapshot.
+ONLINE_EXAMPLES = 100  # During a stream each renewal of the pool fits a model, so it takes only the latest.
+FEWEST_EXAMPLES = 15  # Fewer would rank the parameters by chance.
+TREES = 50  # Boruta fits the forest in each round, so it is small.
+BORUTA_ROUNDS = 30  # Enough for the test to be significant among hundreds of parameters.
+SIGNIFICANCE = 0.05  # For all the parameters together (Bonferroni).
 
 
 class Example(TypedDict):

@@ -5,9 +5,9 @@ import numpy as np
 from .polynomial import Array
 from .shapes import Fit
 
-EVIDENCE_ROUNDS = 20
-FEWEST_FOR_EVIDENCE = 10
-SURPRISE_DEVIATIONS = 3.0
+EVIDENCE_ROUNDS = 20  # Each costs a matrix inversion.
+FEWEST_FOR_EVIDENCE = 10  # Fewer runs cannot tell noise from signal.
+SURPRISE_DEVIATIONS = 3.0  # Noise seldom goes this far.
 
 
 class Posterior:

@@ -11,8 +11,8 @@ from ..chooser import Chooser, Context, Pick
 from .options import RegressionOptions
 from .shapes import Fit, Forecast
 
-SEARCH_ROUNDS = 3
-SEARCH_STEPS = 30
+SEARCH_ROUNDS = 3  # One parameter's best depends on the others, so each is searched again.
+SEARCH_STEPS = 30  # Along one range. The call waits for each.
 
 
 class RegressionChooser(Chooser):

@@ -13,9 +13,9 @@ from .fitting import build, carry_on
 from .options import RegressionOptions
 from .shapes import Fit, Forecast, Sample
 
-MOST_SAMPLES = 1000
-MOST_CANDIDATES = 64
-FLOOR_SECONDS = 0.001
+MOST_SAMPLES = 1000  # They are stored, and fitted anew.
+MOST_CANDIDATES = 64  # Every call scores them all.
+FLOOR_SECONDS = 0.001  # A time of 0 has no logarithm.
 
 
 def candidates(space: Space, points: int) -> list[Configuration]:

@@ -9,11 +9,11 @@ from ...core.shapes import Space
 from .options import RegressionOptions
 from .polynomial import Array
 
-SELECTION_RIDGE = 0.01
+SELECTION_RIDGE = 0.01  # It keeps near copies among the functions from making a matrix singular.
 RIDGES = [10.0**power for power in range(-6, 3)]
-FOLDS = 5
+FOLDS = 5  # Each costs a fit for every ridge.
 MOST_MIXED = 3  # Among more numeric parameters, products of different ones would outnumber any data.
-MOST_FUNCTIONS = 6000
+MOST_FUNCTIONS = 6000  # Each step of the selection weighs them all.
 
 
 def functions(features: int, space: Space, options: RegressionOptions) -> list[list[int]]:
