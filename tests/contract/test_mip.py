@@ -272,6 +272,7 @@ def test_a_call_that_only_your_own_settings_can_answer_gives_them_all_its_thread
     shim.agrees(*arguments, *(f"--{name}={value}" for name, value in extra.items()))
     *_, own = (race := shim.races()[0])["lanes"]
     assert (own["configuration"], own["outcome"], race["call"]["threads"]) == ({}, "won", None)
+    assert race.get("untunable", False) == (model == "ill-scaled")
     last = max(shim.root.glob("*.call"), key=lambda path: path.stat().st_mtime_ns)
     assert re.findall(r"threads[ =](\d+)", last.read_text()) == ["2"]
 

@@ -76,8 +76,10 @@ class Recording:
             "inputs": frontend.inputs.stamps,
             "variables": frontend.variables,
             "threads": runner.lanes[-1].entrant.threads,
-            "width": self._capacity.describe(runner.lineup, runner.lanes),
+            "width": self._capacity.describe(runner.lineup, runner.lanes, runner.rules_out_tuning()),
         }
+        if runner.rules_out_tuning():
+            record["untunable"] = True
         if self._label:
             record["call"]["label"] = self._label
         if any(frontend.given_gaps()):

@@ -175,6 +175,7 @@ class Record(TypedDict):
     predicted: NotRequired[tuple[float, float, float]]  # Seconds: the ends of the interval, around the prediction.
     limit_seconds: NotRequired[float]
     began_alone: NotRequired[bool]  # Further lanes were held back, since they had not paid of late.
+    untunable: NotRequired[bool]  # The instance was read, and no tuned answer could have been returned.
     solo: NotRequired[bool]  # One lane had all the threads, where several could have shared them.
     training: NotRequired[bool]  # The lanes ran one after another, each to its end or to a cap.
     uncounted: NotRequired[bool]  # Another record counts the call.

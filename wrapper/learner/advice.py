@@ -45,6 +45,8 @@ def about_workload(recent: list[Record]) -> list[str]:
 
 
 def _why_untuned(record: Record) -> str | None:
+    if record.get("untunable"):  # Whatever else kept tuned lanes out, mending it would not help.
+        return UNCHECKED
     own = [lane.get("why", "") for lane in record["lanes"] if is_own(lane)]
     if own and (len(own) == len(record["lanes"]) or own[-1] in (UNCHECKED, UNTRUSTED)):
         return CONFIRMING if own[-1] == UNTRUSTED and "infeasible" in record["status"] else own[-1] or _UNPAID

@@ -67,11 +67,12 @@ class Capacity:
             is_overdrawn=is_overdrawn,
         )
 
-    def describe(self, lineup: Lineup, lanes: Sequence[Lane]) -> str:
+    def describe(self, lineup: Lineup, lanes: Sequence[Lane], rules_out_tuning: bool) -> str:
         """Why the race had no more lanes."""
+        is_unshared = lineup.is_parallel and lanes[-1].entrant.threads is None
         reasons = {
             "the licence refused more": any(lane.answer.verdict == "refused" for lane in lanes),
-            "only your own settings could answer": lineup.is_parallel and lanes[-1].entrant.threads is None,
+            "only your own settings could answer": rules_out_tuning or is_unshared,
             "one lane had all the threads": lineup.is_undivided,
             self._shortage: bool(self._shortage),
             "your thread count was less": self.most_lanes < (self._fixed or min(self._cores, MOST_LANES)),

@@ -64,6 +64,9 @@ class Runner:
     def running(self) -> list[Lane]:
         return [*self._children]
 
+    def rules_out_tuning(self) -> bool:
+        return self._judge.rules_out_tuning()
+
     def run(self, on_poll: Callable[[], None] = lambda: None) -> None:
         while not isinstance(action := next_action(self.lineup, now := self._situation()), Finish):
             if isinstance(action, Change):
