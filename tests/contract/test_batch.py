@@ -10,7 +10,7 @@ import socket
 import psutil
 import pytest
 
-from benchmarks import sat_families
+from benchmarks import mip_families, sat_families
 from support.harness import SCRIPTS, wait_until
 from support.machines import machine
 from support.proofs import satisfies
@@ -178,6 +178,14 @@ def test_tune_stands_still_while_a_call_runs(shim):
     wait_until(lambda: trial.status() != psutil.STATUS_STOPPED)
     tuning.kill()
     wait_until(lambda: not shim.lanes())
+
+
+@each_once(MIP, "highs")
+def test_tune_refuses_a_model_that_only_your_own_settings_may_answer(shim):
+    (shim.work / "m.lp").write_text(mip_families.generate("depots", 0, 0.6, big=1e11))
+    code, result = tune(shim, "m.lp", "--budget", "1h")
+    assert code and "cannot tune on m.lp: only your own settings may answer it" in result["stderr"]
+    assert shim.races() == []
 
 
 @each_once(MIP, "highs", "cbc")

@@ -18,7 +18,7 @@ from ..engines.engine import Engine
 from ..engines.request import open_request
 from ..methods.chooser import features_for
 from ..race.inspector import Inspector
-from ..race.judge import audited
+from ..race.judge import Judge, audited
 from ..race.lane import Lane
 from ..race.series import Series
 from ..state.files import digest
@@ -40,6 +40,9 @@ def try_out(frontend: Engine, intake: Intake, settings: Settings, home: Home, tr
         intake.inputs.provide(scratch.path)
         request, deadline = open_request(frontend), time.monotonic() + trial["seconds_left"]
         with Inspector(request, signals) as inspector:
+            inspector.read()
+            if Judge(request, inspector, []).rules_out_tuning():
+                raise StepAside("only your own settings may answer it, as we cannot check a tuned answer")
             series = Series(request, inspector, scratch, signals, deadline)
             one = _Round(Configurator(request, settings, home), series, trial)
             outcome = one.evaluate() if trial["is_judging"] else one.search()

@@ -50,6 +50,14 @@ class Inspector:
             pass
         return rival.has_ended() and bool(self.descriptors) and "scales" not in self._answers
 
+    def read(self) -> None:
+        """Wait until the instance has been read, if a check needs that."""
+        if self._instance.needs_inspector():
+            self.start()
+            deadline = self._deadline()
+            while self._is_awaited("scales", deadline):
+                self._signals.raise_if_interrupted()
+
     def _deadline(self) -> float:
         return time.monotonic() + TIMEOUT_SECONDS + self._instance.lane_bytes / SLOWEST_BYTES_PER_SECOND
 
