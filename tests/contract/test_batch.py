@@ -1,5 +1,6 @@
 """`solver-auto batch` and `tune`, here and on a Dask cluster."""
 
+import contextlib
 import csv
 import json
 import os
@@ -169,13 +170,18 @@ def test_the_audit_quarantines_a_champion_that_denies_a_model(shim):
 def test_tune_stands_still_while_a_call_runs(shim):
     shim.solver()
     tuning = shim.start("tune", shim.kind.name, shim.write("endless"), "--budget", "1h", "-j1", program=OPERATOR)
-    trial = wait_until(
-        lambda: next((one for one in shim.lanes() if "endless" in one.cmdline()[-1] and one.nice() == 19), None)
-    )
+
+    def has_trial(is_stopped):
+        """One trial may end, and the next begin, at any moment."""
+        with contextlib.suppress(psutil.Error):
+            trials = (one for one in shim.lanes() if "endless" in "".join(one.cmdline()[-1:]) and one.nice() == 19)
+            return any((one.status() == psutil.STATUS_STOPPED) == is_stopped for one in trials)
+
+    wait_until(lambda: has_trial(is_stopped=False))
     call = shim.start(*shim.arguments("endless"))
-    wait_until(lambda: trial.status() == psutil.STATUS_STOPPED)
+    wait_until(lambda: has_trial(is_stopped=True))
     call.terminate()
-    wait_until(lambda: trial.status() != psutil.STATUS_STOPPED)
+    wait_until(lambda: has_trial(is_stopped=False))
     tuning.kill()
     wait_until(lambda: not shim.lanes())
 
