@@ -68,6 +68,7 @@ class Recording:
         record["wall_seconds"] = round(runner.seconds(), 4)
         record["lanes"] = [lane_entry(lane, lane is published) for lane in self.lanes()]
         record["status"] = KILLED if is_interrupted and status not in ANSWERS else status
+        is_untunable = runner.rules_out_tuning()
         record["call"] = {
             "instance": frontend.instance or "-",
             "folder": absolute("."),
@@ -76,9 +77,9 @@ class Recording:
             "inputs": frontend.inputs.stamps,
             "variables": frontend.variables,
             "threads": runner.lanes[-1].entrant.threads,
-            "width": self._capacity.describe(runner.lineup, runner.lanes, runner.rules_out_tuning()),
+            "width": self._capacity.describe(runner.lineup, runner.lanes, is_untunable),
         }
-        if runner.rules_out_tuning():
+        if is_untunable:
             record["untunable"] = True
         if self._label:
             record["call"]["label"] = self._label

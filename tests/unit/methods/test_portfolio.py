@@ -113,11 +113,11 @@ def test_under_a_limit_that_may_bind_the_own_settings_lead_while_they_win(own_se
     assert (next(chooser.picks(2)).why == UNDER_LIMIT) == leads
 
 
-@pytest.mark.parametrize("seed", range(20))
-def test_the_own_settings_keep_a_lane_while_they_win_the_long_solves(seed):
+@pytest.mark.parametrize(("seed", "fewest"), [(seed, 16 if seed < 3 else 13) for seed in range(20)])
+def test_the_own_settings_keep_a_lane_while_they_win_the_long_solves(seed, fewest):
     short, long = {"second": 0.5, "third": 0.6}, dict.fromkeys(SPEEDUPS, 60) | {None: 20}
     _, races = simulate([(SMALL, long), (SMALL, short), (SMALL, short)], 60, seed)
-    assert sum(None in solvers(race)[:2] for race in races[-24:]) > 12
+    assert sum(None in solvers(race)[:2] for race in races[-24:]) >= fewest
 
 
 def test_local_search_never_keeps_every_lane():

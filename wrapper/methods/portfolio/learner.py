@@ -29,7 +29,7 @@ TRY_ELSEWHERE = 0.5  # A solver has been tried after one race on a kind, and a r
 # A solver's other configurations are taken to be this strong beside its best, until they have raced. So the leading
 # solver gets the second lane before far weaker ones do, and only there does it learn its parameters.
 SIBLING_STRENGTH = 0.7
-OWN_RACES = 4  # After a win, the caller's own settings keep a lane until they have lost races this many times as long.
+WIN_WEIGHT = 4  # After a win, the caller's own settings keep a lane until they have lost races this many times as long.
 ROUNDS = 5  # Of the iteration that fits the strengths.
 
 
@@ -47,7 +47,7 @@ def _has_own_won(races: list[Record]) -> bool:
     for race in races:
         outcomes = [lane["outcome"] for lane in race["lanes"] if is_own(lane)]
         if "won" in outcomes:
-            seconds_left = max(seconds_left, OWN_RACES * race["wall_seconds"])
+            seconds_left = max(seconds_left, WIN_WEIGHT * race["wall_seconds"])
         elif outcomes:
             seconds_left -= race["wall_seconds"]
     return seconds_left > 0
