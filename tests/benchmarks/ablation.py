@@ -25,7 +25,7 @@ from support.harness import SCRIPTS
 COPIES, CALLS = 16, 30
 # Each with its module, and the line that switches it off there.
 MECHANISMS = {
-    "The own settings race until they are known": ("methods/hardness/chooser", "OWN_RACES = 0"),
+    "The own settings race until they have lost": ("methods/hardness/chooser", "OWN_RACES = 0"),
     "Tempered draws": ("methods/hardness/chooser", "TEMPERING = 1"),
     "Holding back a lane that has not paid": ("methods/hardness/chooser", "RETEST_CHANCE = 1"),
     "A late lane on short solves": ("methods/hardness/chooser", "TRIVIAL_SECONDS = READING_CHECKS = 0"),

@@ -109,6 +109,15 @@ def test_the_users_settings_race_where_nothing_speaks_for_doing_without():
     assert lineup(plan, SMALL, 0, limit=0.1)[0] == {}
 
 
+@pytest.mark.parametrize(("own_seconds", "races"), [(0.5, range(100, 101)), (2.0, range(50))])
+def test_the_users_settings_keep_their_lane_against_hopeful_priors_until_they_have_lost(own_seconds, races):
+    solver = SOLVER | {"presets": [{"values": {name: 1}, "speedup": 3.0} for name in "abc"]}
+    simulator = Simulator(solver, {}, 2, Random(1))
+    for _ in range(3):
+        simulator.learn(record(SMALL, [{}, {"d": 1}], [own_seconds, 1.0]))
+    assert sum({} in lineup(simulator.plan, SMALL, seed) for seed in range(100)) in races
+
+
 def test_a_limit_that_calls_stay_well_within_leaves_the_only_lane_to_tuned_settings():
     plan = simulate([(SMALL, {"a": -2, "b": -1})], 30) | {"safe_seconds": 2.0, "yardstick": 0.0}
     usual = chooser(plan, SMALL, 0).overrun_seconds

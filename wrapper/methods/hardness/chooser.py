@@ -18,7 +18,7 @@ FLOOR_SECONDS = 0.01  # The model adds this to every time: differences below it 
 # How far a posterior draw is followed from the mean. Among fifty parameters, most whole draws stray too far.
 TEMPERING = 0.4
 # Tuned lanes that race only each other cannot show that they are all slower than the bare solver. So the caller's own
-# settings race until they have run this often on like instances.
+# settings race until they have lost this often on like instances.
 OWN_RACES = 1.5
 RETEST_CHANCE = 1 / 8  # A call that always ran the known best could never find a better one.
 LEAST_RACING_GAIN = 1.08  # Lanes slow each other by about this much, through the caches and the memory that they share.

@@ -83,7 +83,7 @@ def replan(snapshot: Snapshot, solver: Solver, space: Space, rng: Random) -> Pla
         "errors": _errors(races, model.spread),
         "idle_seconds": solver["idle_seconds"],
         "spread": round(model.spread, 3),
-        "own_races": _by_region(model, [{} in lanes for lanes in raced]),
+        "own_races": _by_region(model, [*map(_own_ran_without_winning, races)]),
         "confirming": _by_region(model, confirming),
         "entries": [
             {
@@ -109,6 +109,12 @@ def replan(snapshot: Snapshot, solver: Solver, space: Space, rng: Random) -> Pla
 def _usual_hazards(races: list[Record]) -> list[Hazard]:
     recent = [race["hazards"] for race in races[-RECENT_CALLS:] if "hazards" in race]
     return [hazard for hazard, count in Counter(chain(*recent)).items() if 2 * count > len(recent)]
+
+
+def _own_ran_without_winning(race: Record) -> bool:
+    """A run with no rival is no win. Otherwise a call with one lane would never try anything else."""
+    lanes = race["lanes"]
+    return any(not lane["configuration"] and (lane["outcome"] != "won" or len(lanes) == 1) for lane in lanes)
 
 
 def _errors(races: list[Record], spread: float) -> list[float]:

@@ -31,7 +31,7 @@ class Plan(TypedDict):
     errors: list[float]  # The ends of the interval, in log seconds from a prediction.
     idle_seconds: float
     spread: float  # Standard deviation of one run's log seconds around the prediction.
-    own_races: list[float]  # Coefficients for how many races on like instances ran the user's own settings.
+    own_races: list[float]  # Coefficients for how often the user's own settings have lost on like instances.
     confirming: list[float]  # Likewise; above 0 where most answers are of the kind that only those settings may give.
     entries: list[Entry]
     quarantined_presets: list[Configuration]
