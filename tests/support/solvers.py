@@ -98,6 +98,11 @@ class Mip:
         return [status, float(f"{objective:.6g}")] if status == "optimal" else [status] * bool(status)
 
 
+class Ubcsat(Sat):
+    def arguments(self, path, seconds=None):
+        return ["-alg", "saps", "-cutoff", "max", "-r", "satcomp", "-i", str(path)]
+
+
 class Glpsol(Mip):
     def answer(self, output):
         endings = {
@@ -150,5 +155,5 @@ MINISAT = Sat("minisat", "-cpu-lim={}", "", "")
 MINISAT.dialect = "minisat"
 EVERY = [*SAT, MINISAT, *MIP, GLPSOL]
 # These answer only where there is a model.
-LOCAL_SEARCH = [Sat("probSAT", "", "--runs 1 --maxflips {}", ""), Sat("ubcsat", "", "-cutoff {}", "")]
+LOCAL_SEARCH = [Sat("probSAT", "", "--runs 1 --maxflips {}", ""), Ubcsat("ubcsat", "", "-cutoff {}", "")]
 PORTFOLIO = Sat("sat", "", "", "")

@@ -75,6 +75,8 @@ REAL_STREAMS = [
     _real("logistics", "kissat", is_held_out=True),
     _real("logistics", "lingeling", 12, limit_seconds=15, is_held_out=True),
     _real("logistics", "cryptominisat5", 12, limit_seconds=15, is_held_out=True),
+    _real("satplan", "probSAT", 14, is_held_out=True),
+    _real("schedules", "ubcsat", 6, is_held_out=True),
 ]
 # For what the first 30 calls cannot show: a workload that has been learned, and long solves.
 LEARNED_CALLS = 150

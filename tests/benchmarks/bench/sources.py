@@ -10,6 +10,7 @@ import argparse
 import contextlib
 import fnmatch
 import gzip
+import lzma
 import math
 import re
 import shutil
@@ -35,6 +36,10 @@ MINIZINC_STREAMS = {
     "jobshop": ("jobshop/jobshop.mzn", "*_la0[1-5].dzn"),
 }
 WORKSHOP_STREAMS = {"workshop": "datasets/vary_rhs/series_2", "workshop-costs": "datasets/vary_obj/series_2"}
+SATLIB_STREAMS = {
+    "satplan": ("*/planning/*/*.cnf.xz", "*/beijing/?blocks*"),
+    "schedules": ("*/beijing/e?ddr2-*",),
+}
 MOST_ROWS = {"depots": 1000}  # CPLEX's community edition takes no more.
 COUNT, LONG_COUNT = 30, 180
 
@@ -80,6 +85,12 @@ def workshop(clone, folder, count):
     listing = _run("git", "-C", clone, "ls-tree", "-r", "--name-only", "HEAD", WORKSHOP_STREAMS[folder.name])
     for path in sorted(fnmatch.filter(listing.decode().split(), "*.mps.gz"))[:count]:
         (folder / Path(path).stem).write_bytes(gzip.decompress(_check_out(clone, path).read_bytes()))
+
+
+def satlib(clone, folder, count):
+    listing = _run("git", "-C", clone, "ls-tree", "-r", "--name-only", "HEAD", "cnf_lib/SATLIB").decode().splitlines()
+    for path in sorted(path for one in SATLIB_STREAMS[folder.name] for path in fnmatch.filter(listing, one))[:count]:
+        (folder / Path(path).stem).write_bytes(lzma.decompress(_check_out(clone, path).read_bytes()))
 
 
 def scigrid(clone, folder, count):
@@ -137,7 +148,7 @@ def logistics(clone, folder, count):
 
 if __name__ == "__main__":
     writers = {writer.__name__: writer for writer in (scigrid, dispatch, osemosys, logistics)}
-    writers |= dict.fromkeys(WORKSHOP_STREAMS, workshop)
+    writers |= dict.fromkeys(WORKSHOP_STREAMS, workshop) | dict.fromkeys(SATLIB_STREAMS, satlib)
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("stream", choices=[*MINIZINC_STREAMS, *writers, "osemosys-180"])
     parser.add_argument("clone", type=lambda text: Path(text).resolve())
