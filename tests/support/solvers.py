@@ -102,6 +102,10 @@ class Ubcsat(Sat):
     def arguments(self, path, seconds=None):
         return ["-alg", "saps", "-cutoff", "max", "-r", "satcomp", "-i", str(path)]
 
+    def verdict(self, output):
+        """With `-solve` in place of the competition's format, it has other words for a model."""
+        return ["s SATISFIABLE"] if "Solution found for -target 0" in output else super().verdict(output)
+
 
 class Glpsol(Mip):
     def answer(self, output):
