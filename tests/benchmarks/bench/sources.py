@@ -48,6 +48,10 @@ def _run(*words):
     return subprocess.run(words, check=True, capture_output=True).stdout
 
 
+def _listing(clone, folder, commit="HEAD"):
+    return _run("git", "-C", clone, "ls-tree", "-r", "--name-only", commit, folder).decode().splitlines()
+
+
 def _check_out(clone, path, commit="HEAD"):
     """Into the working folder."""
     (copy := Path(Path(path).name)).write_bytes(_run("git", "-C", clone, "show", f"{commit}:{path}"))
@@ -62,9 +66,9 @@ def _read(path):
 
 
 def minizinc(clone, folder, count, model, *patterns):
-    listing = _run("git", "-C", clone, "ls-tree", "-r", "--name-only", MINIZINC_COMMIT, Path(model).parent).decode()
-    chosen = {path for pattern in patterns for path in fnmatch.filter(listing.split(), pattern)}
-    for rules in fnmatch.filter(listing.split(), "*.rules"):  # The model includes them.
+    listing = _listing(clone, Path(model).parent, MINIZINC_COMMIT)
+    chosen = {path for pattern in patterns for path in fnmatch.filter(listing, pattern)}
+    for rules in fnmatch.filter(listing, "*.rules"):  # The model includes them.
         _check_out(clone, rules, MINIZINC_COMMIT)
     paths = sorted(path for path in chosen if path.endswith(".dzn"))
     if count > COUNT:  # So that the end of a long stream is like its start.
@@ -82,13 +86,13 @@ def minizinc(clone, folder, count, model, *patterns):
 
 
 def workshop(clone, folder, count):
-    listing = _run("git", "-C", clone, "ls-tree", "-r", "--name-only", "HEAD", WORKSHOP_STREAMS[folder.name])
-    for path in sorted(fnmatch.filter(listing.decode().split(), "*.mps.gz"))[:count]:
+    listing = _listing(clone, WORKSHOP_STREAMS[folder.name])
+    for path in sorted(fnmatch.filter(listing, "*.mps.gz"))[:count]:
         (folder / Path(path).stem).write_bytes(gzip.decompress(_check_out(clone, path).read_bytes()))
 
 
 def satlib(clone, folder, count):
-    listing = _run("git", "-C", clone, "ls-tree", "-r", "--name-only", "HEAD", "cnf_lib/SATLIB").decode().splitlines()
+    listing = _listing(clone, "cnf_lib/SATLIB")
     for path in sorted(path for one in SATLIB_STREAMS[folder.name] for path in fnmatch.filter(listing, one))[:count]:
         (folder / Path(path).stem).write_bytes(lzma.decompress(_check_out(clone, path).read_bytes()))
 
