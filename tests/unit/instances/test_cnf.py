@@ -14,7 +14,7 @@ def read(tmp_path, text):
     return dimacs.Cnf(str(tmp_path / "f.cnf"))
 
 
-def test_both_checks_agree_with_the_definition_however_the_file_is_laid_out(tmp_path, monkeypatch):
+def test_both_checks_agree_with_the_definition_and_features_stay_however_the_file_is_laid_out(tmp_path, monkeypatch):
     monkeypatch.setattr(dimacs, "BLOCK_BYTES", 24)
     rng, verdicts = Random(0), set()
     for _ in range(300):
@@ -28,6 +28,9 @@ def test_both_checks_agree_with_the_definition_however_the_file_is_laid_out(tmp_
         solution = " ".join(map(str, [*model, 0])).encode()
         assert instance.check(solution) == instance.load().check(solution) == expected
         verdicts.add(expected)
+        plain = "".join(" ".join(map(str, [*clause, "0\n"])) for clause in clauses)
+        laid_out, clean = (read(tmp_path, f"p cnf 12 {len(clauses)}\n{text}\n").features for text in (body, plain))
+        assert laid_out == clean
     assert verdicts == {True, False}
 
 

@@ -27,10 +27,9 @@ class Cnf(Instance):
             with open_instance(path) as file:
                 self.comments, header, variables, self.clauses = _header(file)
                 self._body_start = file.tell()
-                lines = [line.split() for sample in samples(file, path) for line in sample]
+                clauses = [clause for lines in samples(file, path) for clause in _clauses_in(lines)]
         except Exception as error:  # Each decompressor has errors of its own.
             raise StepAside("not plain CNF") from error
-        clauses = [words[:-1] for words in lines if words[-1:] == [b"0"] and words[0] != b"c"]
         self._variables, self._has_plain_header = variables, bool(re.fullmatch(PLAIN_HEADER, self.comments + header))
         self.features = _features(variables, self.clauses, clauses)
         self.lane_bytes = 8 * size + VARIABLE_BYTES * variables
@@ -118,6 +117,13 @@ def may_start_cnf(start: bytes) -> bool:
         next((line for line in map(bytes.strip, start.split(b"\n", 200)[:200]) if line[:1] not in b"c"), b"p")[:1]
         == b"p"
     )
+
+
+def _clauses_in(lines: list[bytes]) -> list[list[bytes]]:
+    """A clause ends at its 0, wherever the lines end."""
+    words = b" ".join([line.partition(b"c")[0] for line in lines]).split()
+    ends = [index for index, word in enumerate(words) if word == b"0"]
+    return [words[start + 1 : end] for start, end in itertools.pairwise([-1, *ends])]
 
 
 def _features(variables: int, clauses: int, sample: list[list[bytes]]) -> Features:
