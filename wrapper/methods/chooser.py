@@ -188,6 +188,8 @@ class Chooser:
         seconds *= HATCH_DELAY if self.is_hatch_costly(most_lanes) else 1
         if not (limit := self.context.limit_seconds):
             return seconds
+        if most_lanes > 1:
+            seconds = min(seconds, self._latest_own_start(limit))
         if self._may_reach_limit():
             if self.lets_own_lead:
                 return min(seconds, TIGHT_SHARE * limit)
@@ -195,6 +197,11 @@ class Chooser:
         # The only lane is not ended within its usual time, nor once the own settings could no longer finish.
         latest = min(LOOSE_SHARE * limit, limit - self.safe_seconds)
         return math.inf if most_lanes == 1 and latest < self.overrun_seconds else min(seconds, latest)
+
+    def _latest_own_start(self, limit: float) -> float:
+        """If the bare solver would probably finish, the own settings join in time to do so even when they are slow."""
+        _, likely, longest = self.forecast({}) or (0.0, math.inf, math.inf)
+        return max(limit - longest, TIGHT_SHARE * limit) if likely < limit else math.inf
 
     def _may_reach_limit(self) -> bool:
         limit = self.context.limit_seconds or math.inf

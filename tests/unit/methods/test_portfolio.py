@@ -113,6 +113,20 @@ def test_under_a_limit_that_may_bind_the_own_settings_lead_while_they_win(own_se
     assert (next(chooser.picks(2)).why == UNDER_LIMIT) == leads
 
 
+@pytest.mark.parametrize("safe_seconds", [None, 0.5])
+def test_the_own_settings_join_in_time_to_finish_wherever_the_bare_solver_probably_would(safe_seconds):
+    plan = simulate([(SMALL, {None: 3})], 12)[0] | {"safe_seconds": safe_seconds, "yardstick": 0.0}
+    _, likely, longest = choice(plan, SMALL).forecast({})
+
+    def share_lost(limit):
+        context = {"presets": PRESETS, "engine": "first", "width": 2, "most_lanes": 2, "limit_seconds": limit}
+        return make_chooser(plan, SPACE, SMALL, 0, **context).lineup().own.start_seconds / limit
+
+    assert share_lost(longest / 0.7) == pytest.approx(0.3)
+    assert share_lost((likely + longest) / 2) == pytest.approx(0.1)
+    assert share_lost(0.9 * likely) == pytest.approx(0.5)  # They would not finish anyway, so a rival keeps its lane.
+
+
 @pytest.mark.parametrize(("seed", "fewest"), [(seed, 16 if seed < 3 else 13) for seed in range(20)])
 def test_the_own_settings_keep_a_lane_while_they_win_the_long_solves(seed, fewest):
     short, long = {"second": 0.5, "third": 0.6}, dict.fromkeys(SPEEDUPS, 60) | {None: 20}
