@@ -11,7 +11,7 @@ import numpy as np
 
 from solver_auto.commands.lookup import configurator_for, dialect_of, sample_configurator
 from solver_auto.core.settings import Settings
-from solver_auto.core.space import is_forbidden
+from solver_auto.core.space import is_forbidden, without
 from solver_auto.engines.answer import ANSWERS
 from solver_auto.methods.hardness.censored import CensoredFit
 from solver_auto.methods.hardness.chooser import FLOOR_SECONDS
@@ -32,7 +32,10 @@ class Runner:
         self._name, self._settings = name, Settings({}, os.environ | {"SOLVER_AUTO_HOME": self._state.name})
         self.kind = dialect_of(name)
         with sample_configurator(name, self._settings) as configurator:
-            self.solver, self.binary = configurator.request.frontend.solver, configurator.request.frontend.binary
+            frontend = configurator.request.frontend
+        # UBCSAT runs one algorithm at a time, which has no use for the others' parameters.
+        self.solver = frontend.solver | {"space": without(frontend.solver["space"], frontend.pinned)}
+        self.binary = frontend.binary
         self._answers = {}
 
     def configurator(self, path):

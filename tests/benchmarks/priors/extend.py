@@ -14,7 +14,7 @@ from random import Random
 
 import numpy as np
 
-from benchmarks.offline import Runner, evidence, sampled, try_out
+from benchmarks.offline import CAP, Runner, evidence, sampled, try_out
 from benchmarks.priors.fit import as_text, median_features, thousandths
 from benchmarks.priors.pooling import family_weights, shared_weights
 from benchmarks.priors.record import FOLDER, INSTANCES
@@ -23,9 +23,12 @@ from solver_auto.engines.discovery import read_experience
 from solver_auto.engines.request import look_at
 from solver_auto.methods.hardness.climbing import Climber
 from solver_auto.methods.hardness.prior import TERM_SD, TOLL, Prior
+from support.solvers import LOCAL_SEARCH
 
 SHORTEST_SECONDS, LONGEST_SECONDS = 0.1, 2.5
 MOST_CUT_OFF = 3  # A folder is tried from its smallest file on, until so many have taken too long.
+LOCAL_SEARCH_SECONDS, LOCAL_SEARCH_REPEATS = 0.7, 3
+LOCAL_SEARCH_NAMES = {kind.name for kind in LOCAL_SEARCH}
 
 
 def defaults_of(runner, folder):
@@ -35,10 +38,20 @@ def defaults_of(runner, folder):
         run = runner.run(path, {}, LONGEST_SECONDS)
         cut_off += run["cut_off"]
         if not run["cut_off"] and run["seconds"] > SHORTEST_SECONDS:
-            runs.append(run | {"features": look_at(runner.kind.instance_format, path).features})
+            runs.append(_with_features(runner, run))
         if len(runs) == INSTANCES or cut_off == MOST_CUT_OFF:
             break
     return runs
+
+
+def local_search_defaults_of(runner, folder):
+    """On one structured formula it may end at once or never, by its seed. So every file counts, several times."""
+    paths = sorted(map(str, folder.resolve().iterdir())) * LOCAL_SEARCH_REPEATS
+    return [_with_features(runner, runner.run(path, {}, CAP * LOCAL_SEARCH_SECONDS)) for path in paths]
+
+
+def _with_features(runner, run):
+    return run | {"features": look_at(runner.kind.instance_format, run["instance"]).features}
 
 
 class Search:
@@ -63,6 +76,8 @@ class Search:
         name = min(self.families, key=lambda name: sum(0.3 + run["seconds"] for run in self.families[name]))
         runs = self.families[name]
         defaults = {run["instance"]: run["seconds"] for run in runs if "features" in run}
+        if runner.solver["name"] in LOCAL_SEARCH_NAMES:
+            defaults = dict.fromkeys(defaults, LOCAL_SEARCH_SECONDS)
         runs += try_out(runner, defaults, sampled(self.climber, *self.weights(name), rng))
         self._evidence[name] = evidence(self.prior.terms, runs)
 
@@ -96,8 +111,9 @@ def main():
     FOLDER.mkdir(parents=True, exist_ok=True)
     runner, rng, path = Runner(arguments.solver, FOLDER), Random(), FOLDER / f"{arguments.solver}-real.json"
     families = json.loads(path.read_text()) if path.exists() else {}
+    first_runs = local_search_defaults_of if arguments.solver in LOCAL_SEARCH_NAMES else defaults_of
     for folder in arguments.folders:
-        if folder.name not in families and len(runs := defaults_of(runner, folder)) > 1:
+        if folder.name not in families and len(runs := first_runs(runner, folder)) > 1:
             families[folder.name] = runs
     search, end = Search(runner.solver, families), time.monotonic() + arguments.seconds
     while time.monotonic() < end:
