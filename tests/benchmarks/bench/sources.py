@@ -40,6 +40,7 @@ SATLIB_STREAMS = {
     "satplan": ("*/planning/*/*.cnf.xz", "*/beijing/?blocks*"),
     "schedules": ("*/beijing/e?ddr2-*",),
 }
+PLANNING_STREAMS = {"logistics": (range(1, 11), (11, 12, 13)), "miconic": ((6, 7), (17, 18, 19))}  # Tasks, horizons.
 MOST_ROWS = {"depots": 1000}  # CPLEX's community edition takes no more.
 COUNT, LONG_COUNT = 30, 180
 
@@ -135,15 +136,16 @@ def _with_moved_rows(data, rng):
     return re.sub(tables, lambda table: re.sub(r"(?m)^([A-Z]\w*)([ \t\d.]+)$", row, table[0]), data)
 
 
-def logistics(clone, folder, count):
+def planning(clone, folder, count):
     from pyperplan import planner
     from pyperplan.search import minisat, sat
 
-    domain = _check_out(clone, "benchmarks/logistics/domain.pddl")
-    for number in range(1, count // 3 + 1):
-        task = planner._ground(planner._parse(domain, _check_out(clone, f"benchmarks/logistics/task{number:02}.pddl")))
+    numbers, horizons = PLANNING_STREAMS[folder.name]
+    for number in numbers:
+        files = (_check_out(clone, f"benchmarks/{folder.name}/{name}.pddl") for name in ("domain", f"task{number:02}"))
+        task = planner._ground(planner._parse(*files))
         task.operators.sort(key=lambda operator: operator.name)
-        for horizon in (11, 12, 13):
+        for horizon in horizons:
             (writer := minisat.CnfWriter()).write(sat.get_plan_formula(task, horizon))
             clauses = Path(minisat.INPUT).read_text().splitlines(keepends=True)
             header = f"p cnf {next(writer.count) - 1} {len(clauses)}\n"
@@ -151,8 +153,9 @@ def logistics(clone, folder, count):
 
 
 if __name__ == "__main__":
-    writers = {writer.__name__: writer for writer in (scigrid, dispatch, osemosys, logistics)}
+    writers = {writer.__name__: writer for writer in (scigrid, dispatch, osemosys)}
     writers |= dict.fromkeys(WORKSHOP_STREAMS, workshop) | dict.fromkeys(SATLIB_STREAMS, satlib)
+    writers |= dict.fromkeys(PLANNING_STREAMS, planning)
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("stream", choices=[*MINIZINC_STREAMS, *writers, "osemosys-180"])
     parser.add_argument("clone", type=lambda text: Path(text).resolve())
