@@ -155,10 +155,11 @@ def _long_streams(results):
         if passes := _passes(results, stream, "ours"):
             first = LEARNED_CALLS * (stream.count > LEARNED_CALLS)
             cpu_share = sum(passes[0]["call_cpu_seconds"][first:]) / sum(passes[0]["bare_seconds"][first:])
-            fixed = _passes(results, stream, "hindsight")
-            figures = speedup(passes, first), cpu_share, speedup(fixed, first) if fixed else None
+            rivals = (_passes(results, stream, name) for name in ("hindsight", "portfolio"))
+            figures = speedup(passes, first), cpu_share, *(speedup(one, first) if one else None for one in rivals)
             rows.append([_title(stream), str(first + 1), *("" if one is None else f"{one:.2f}" for one in figures)])
-    return table(["Stream", "From call", "Speed-up", "The lanes' CPU, of bare", "Best fixed settings"], rows)
+    head = "Stream", "From call", "Speed-up", "The lanes' CPU, of bare", "Best fixed settings", "The portfolio"
+    return table(head, rows)
 
 
 def _status(results):
