@@ -86,7 +86,7 @@ LONG_STREAMS = [
     _real("uc-rts-18h", "highs", 4, HINDSIGHT, limit_seconds=60, gap=0.001, tuning_seconds=500),
     _real("workshop", "highs", 4, HINDSIGHT, limit_seconds=300, tuning_seconds=900, is_held_out=True),
     _real("workshop-costs", "highs", 3, (), limit_seconds=300, is_held_out=True),  # No tuned lane may answer.
-    _real("miconic", "cadical", 6, ("portfolio",), limit_seconds=400, is_held_out=True),
+    _real("miconic", "cadical", 6, ("portfolio", *HINDSIGHT), limit_seconds=400, tuning_seconds=1500, is_held_out=True),
 ]
 # Those on which `mip-auto` stands in for cbc, and `sat-auto` for cadical.
 PORTFOLIO_STREAMS = [
